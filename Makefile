@@ -1,0 +1,59 @@
+# Each target installs what it needs into .venv and build/.
+PYTHON ?= python3
+PORT ?= 9092
+BIN := .venv/bin
+INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --constraint constraints.txt
+
+.PHONY: demo test lint broker jars benchmark-tools schemas lock
+
+demo: .venv/.product
+	$(BIN)/tocsin demo
+
+test: lint jars
+	$(BIN)/pytest
+
+lint: .venv/.tests
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+broker: .venv/.product jars
+	$(BIN)/python -m tests.kafka.broker $(PORT)
+
+jars: build/kafka/.fetched
+
+# twembeddings pins TensorFlow, which its clustering does not use.
+benchmark-tools: .venv/.tests jars
+	$(INSTALL) --no-deps twembeddings==0.4.0
+
+schemas: .venv/.product
+	$(BIN)/python schemas/generate.py
+
+lock: $(BIN)/uv
+	$(BIN)/uv pip compile --quiet pyproject.toml --all-extras --group test --universal \
+		--python-version 3.11 --no-header --no-annotate --output-file constraints.txt
+
+$(BIN)/uv:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and \
+		"Tocsin needs Python 3.11 or later: make PYTHON=python3.11 ...")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet 'uv>=0.9'
+
+.venv/.product: pyproject.toml constraints.txt | $(BIN)/uv
+	$(INSTALL) --editable .
+	@touch $@
+
+.venv/.tests: .venv/.product
+	$(INSTALL) --editable '.[train]' --group test
+	@touch $@
+
+build/kafka/.fetched: tests/kafka/pom.xml
+	@command -v mvn >/dev/null && command -v java >/dev/null || { \
+		command -v apt-get >/dev/null && [ "$$(id -u)" = 0 ] && apt-get update -q && \
+		apt-get install -qy --no-install-recommends default-jre-headless maven; } || { \
+		echo "The broker needs Java 17 and Maven: sudo apt-get install maven, or brew install maven."; \
+		exit 1; }
+	rm -rf build/kafka
+	mvn --quiet --batch-mode --file $< -DincludeScope=runtime -DoutputDirectory="$(CURDIR)/build/kafka" \
+		org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies
+	@touch $@

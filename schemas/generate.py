@@ -1,0 +1,11 @@
+"""Writes a JSON Schema for each topic from `records.py`. `make schemas` runs it."""
+
+from pathlib import Path
+
+import orjson
+
+from tocsin.records import TOPIC_RECORDS, schema
+
+for topic in TOPIC_RECORDS:
+    text = orjson.dumps(schema(topic), option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE)
+    Path(__file__).with_name(f"{topic}.schema.json").write_bytes(text)

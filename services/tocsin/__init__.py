@@ -1,0 +1,30 @@
+"""Tocsin turns a stream of short posts into a ranked list of events.
+
+import tocsin
+
+results = tocsin.run("posts.jsonl", "results", tocsin.Settings(model="accurate"))
+for event in results.events():
+    print(event.score, event.title)
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from tocsin.errors import TocsinError
+from tocsin.settings import Settings
+
+if TYPE_CHECKING:
+    from tocsin.runtime.local import run
+    from tocsin.store.results import Results
+
+__all__ = ["Results", "Settings", "TocsinError", "run"]
+
+# Loaded on first use, so that the command's help does not wait for ONNX Runtime.
+_LAZY = {"run": "tocsin.runtime.local", "Results": "tocsin.store.results"}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name not in _LAZY:
+            raise AttributeError(f"module 'tocsin' has no attribute {name!r}")
+        return getattr(import_module(_LAZY[name]), name)

@@ -1,0 +1,1 @@
+"""Information types and informativeness, from two CNNs."""

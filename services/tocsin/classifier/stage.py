@@ -1,0 +1,60 @@
+"""The classifier: gives each post its information types and its informativeness."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import compress
+from pathlib import Path
+
+import numpy as np
+
+from tocsin.classifier.manifest import (
+    GRAPH,
+    SHIPPED,
+    TOKENIZER,
+    Manifest,
+    best_types,
+    informativeness,
+)
+from tocsin.inference import Network
+from tocsin.memo import Memo
+from tocsin.records import Post, Record, Triage
+from tocsin.text import clean
+from tocsin.tokens import Vocabulary
+
+
+class Classifier:
+    def __init__(self, folder: Path | None = None, threads: int | None = None) -> None:
+        folder = folder or SHIPPED
+        self.manifest = Manifest.read(folder)
+        self._vocabulary = Vocabulary(folder / TOKENIZER)
+        self._network = Network(folder / GRAPH, threads)
+        self._memo = Memo(self.triage)
+
+    def process(self, batch: Sequence[Record]) -> list[Record]:
+        triages = iter(self._memo([clean(r.text) for r in batch if isinstance(r, Post)]))
+        return [replace(r, triage=next(triages)) if isinstance(r, Post) else r for r in batch]
+
+    def triage(self, texts: Sequence[str]) -> list[Triage | None]:
+        """Classify cleaned texts. One that the vocabulary cannot read is not assessed."""
+        triages: list[Triage | None] = [None] * len(texts)
+        ids = {row: ids for row, ids in enumerate(self._vocabulary(texts)) if ids}
+        if not ids:
+            return triages
+        manifest, names = self.manifest, self.manifest.types
+        medium, high, critical = manifest.cutoffs
+        scores = self._network(list(ids.values()))
+        best = best_types(scores[:, : len(names)], manifest.preferences)
+        applies = scores[:, : len(names)] >= np.array(manifest.thresholds)
+        applies[np.arange(len(best)), best] = True
+        informative = informativeness(scores[:, len(names) :])
+        finite = np.isfinite(scores.sum(axis=1))
+        answers = zip(ids, best.tolist(), applies.tolist(), informative.tolist(), strict=True)
+        for row, choice, flags, value in compress(answers, finite):
+            triages[row] = Triage(
+                type=names[choice],
+                types=tuple(compress(names, flags)),
+                type_importance=manifest.importance[choice],
+                informativeness=round(value, 4),
+                cutoffs=(medium, high, critical),
+            )
+        return triages

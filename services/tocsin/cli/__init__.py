@@ -1,0 +1,68 @@
+"""The `tocsin` command."""
+
+import sqlite3
+import sys
+from typing import Annotated
+
+import typer
+
+from tocsin.cli import kafka, local
+from tocsin.cli.options import command, group
+from tocsin.errors import TocsinError
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        typer.echo(f"tocsin {version('tocsin')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _start(
+    version: Annotated[
+        bool, typer.Option("--version", help="Print the version.", callback=_print_version)
+    ] = False,
+) -> None:
+    """Turn a stream of short posts into a ranked list of events.
+
+    Every option is also a variable, such as TOCSIN_BATCH_SIZE, and a key in the --config file.
+    """
+    from tocsin import logs
+
+    logs.configure(as_json=False)
+
+
+for function in (
+    local.run,
+    local.demo,
+    kafka.serve,
+    kafka.replay,
+    kafka.export,
+    kafka.status,
+    local.train,
+):
+    command(app)(function)
+command(group(app, "models", "Manage encoders."))(local.fetch)
+command(group(app, "topics", "Manage a stream's topics."), "create")(kafka.create_topics)
+_dead_letters = group(app, "dead-letters", "Look at rejected input, and try it again.")
+command(_dead_letters, "list")(kafka.list_dead_letters)
+command(_dead_letters, "replay")(kafka.replay_dead_letters)
+
+
+def main() -> None:
+    try:
+        app(prog_name="tocsin")
+    except (TocsinError, OSError, sqlite3.OperationalError) as error:
+        from tocsin.cli.terminal import harmless
+
+        sys.exit(f"Error: {harmless(str(error))}")

@@ -1,0 +1,159 @@
+"""The commands that talk to Kafka. Each imports what it needs when it runs."""
+
+import signal
+import sys
+from threading import Event
+from typing import Annotated, Literal
+
+import typer
+
+from tocsin.cli.options import Files, Out, Overwrite, option
+from tocsin.settings import (
+    InputSettings,
+    KafkaSettings,
+    PaceSettings,
+    ServiceSettings,
+    SourceSettings,
+    TopicSettings,
+)
+
+
+def create_topics(
+    kafka: KafkaSettings,
+    settings: TopicSettings,
+    source: SourceSettings,
+    print: Annotated[
+        bool, option("print", "Only print the commands for the topics and ACLs.")
+    ] = False,
+) -> None:
+    """Create the stream's topics. Those that exist are left as they are."""
+    from tocsin.runtime.kafka import topics
+    from tocsin.runtime.kafka.cluster import connected
+
+    if print:
+        typer.echo(topics.script(kafka.stream, settings, source.input_topic))
+        return
+    with connected(kafka) as cluster:
+        for name, new in topics.create(cluster, settings).items():
+            typer.echo(f"{'Created' if new else 'Exists '} {name}")
+
+
+def serve(
+    stage: Annotated[
+        Literal["encoder", "classifier", "clusterer", "ranker", "all"],
+        typer.Argument(help="The stage to run."),
+    ],
+    kafka: KafkaSettings,
+    settings: ServiceSettings,
+) -> None:
+    """Run a stage on Kafka until SIGTERM or Ctrl-C. Start it again elsewhere to add a worker."""
+    stop = Event()
+    for number in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(number, lambda *_: stop.set())
+
+    from tocsin import logs
+    from tocsin.errors import TocsinError
+    from tocsin.runtime.kafka.cluster import connected
+    from tocsin.runtime.kafka.services import serve
+    from tocsin.runtime.kafka.topics import INPUTS
+
+    logs.configure(as_json=not sys.stderr.isatty())
+    try:
+        with connected(kafka, chatty=True) as cluster:
+            serve(cluster, list(INPUTS) if stage == "all" else [stage], settings, stop)
+    except (TocsinError, OSError) as error:
+        logs.log.error(str(error))
+        raise typer.Exit(1) from None
+    except Exception:
+        logs.log.exception("Crashed")
+        raise typer.Exit(1) from None
+
+
+def replay(files: Files, kafka: KafkaSettings, pace: PaceSettings, reading: InputSettings) -> None:
+    """Send files of posts to a stream in time order. Run it again to resume it."""
+    from tocsin.cli.terminal import progress
+    from tocsin.reading.files import read
+    from tocsin.runtime.kafka.cluster import connected
+    from tocsin.runtime.kafka.replay import replay
+
+    with connected(kafka) as cluster, progress("Sent") as update:
+        corpus = read(files, reading)
+        sent = replay(cluster, corpus, pace, update)
+    earlier = len(corpus.records) - sent
+    typer.echo(
+        f"Sent {sent:,} records to {kafka.stream}.posts."
+        + (f" An earlier replay had sent {earlier:,}." if earlier else "")
+        + (
+            f" Rejected {len(corpus.rejections):,}: see 'tocsin dead-letters list'."
+            if corpus.rejections
+            else ""
+        )
+    )
+
+
+def export(
+    out: Out,
+    kafka: KafkaSettings,
+    wait: Annotated[
+        bool, option("wait", "First wait until the input has passed every stage.")
+    ] = False,
+    timeout: Annotated[
+        float | None, option("timeout", "Give up waiting after this many seconds.", min=0)
+    ] = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Write a stream's results as the files that 'run' writes."""
+    from tocsin.cli.terminal import show_results
+    from tocsin.runtime.kafka.cluster import connected
+    from tocsin.runtime.kafka.export import export
+
+    with connected(kafka) as cluster:
+        show_results(export(cluster, out, wait, timeout, overwrite))
+
+
+def status(
+    kafka: KafkaSettings, json: Annotated[bool, option("json", "Print JSON.")] = False
+) -> None:
+    """Show each stage's processes and lag."""
+    from tocsin.cli.terminal import number, show, table
+    from tocsin.records import dumps
+    from tocsin.runtime.kafka.cluster import connected
+    from tocsin.runtime.kafka.status import status
+    from tocsin.runtime.kafka.topics import check_layout
+
+    with connected(kafka) as cluster:
+        check_layout(cluster)
+        stages = status(cluster)
+    if json:
+        typer.echo(dumps(stages).decode())
+        return
+    rows = table("Stage", number("Processes"), number("Lag"))
+    for stage in stages:
+        rows.add_row(stage.stage, str(stage.processes), f"{stage.lag:,}")
+    show(rows)
+
+
+def list_dead_letters(kafka: KafkaSettings) -> None:
+    """Print each dead letter as a line of JSON: origin, reason and the message."""
+    import json
+    from base64 import b64decode
+
+    from tocsin.runtime.kafka.cluster import connected
+    from tocsin.runtime.kafka.dead_letters import dead_letters
+
+    with connected(kafka) as cluster:
+        for letter in dead_letters(cluster):
+            message = letter.payload and b64decode(letter.payload).decode(errors="replace")
+            # The standard library escapes all that is not ASCII, so nothing commands the terminal.
+            typer.echo(
+                json.dumps({"origin": letter.origin, "reason": letter.reason, "message": message})
+            )
+
+
+def replay_dead_letters(kafka: KafkaSettings) -> None:
+    """Send rejected messages to the stream again, each once."""
+    from tocsin.runtime.kafka.cluster import connected
+    from tocsin.runtime.kafka.dead_letters import replay_dead_letters
+
+    with connected(kafka) as cluster:
+        typer.echo(f"Sent {replay_dead_letters(cluster):,} messages to {kafka.stream}.posts.")

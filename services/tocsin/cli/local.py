@@ -1,0 +1,74 @@
+"""The commands that need no broker. Each imports what it needs when it runs."""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Annotated
+
+import typer
+
+from tocsin.cli.options import Files, Out, Overwrite, option
+from tocsin.errors import missing_extra
+from tocsin.settings import EncoderSettings, Settings
+
+
+def run(files: Files, out: Out, settings: Settings, overwrite: Overwrite = False) -> None:
+    """Turn files of posts into ranked events, in one process."""
+    _run(files, out, settings, overwrite, saved=True)
+
+
+def demo(
+    settings: Settings,
+    out: Annotated[Path | None, option("out", "Keep the results in this folder.")] = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Run on a bundled, model-written day of posts, and print the ranked events."""
+    from tocsin.samples import DEMO
+
+    with TemporaryDirectory() as scratch:
+        _run([str(DEMO)], out or Path(scratch), settings, overwrite, saved=out is not None)
+
+
+def _run(files: list[str], out: Path, settings: Settings, overwrite: bool, saved: bool) -> None:
+    from tocsin.cli.terminal import progress, show_results
+    from tocsin.runtime.local import run
+
+    with progress("Posts") as update:
+        results = run(files, out, settings, overwrite=overwrite, progress=update)
+    show_results(results, saved)
+
+
+def fetch(settings: EncoderSettings) -> None:
+    """Download and convert an encoder, and print its folder. It then works offline."""
+    from tocsin.encoder.models import fetch
+
+    print(fetch(settings))
+
+
+def train(
+    files: Annotated[
+        list[Path],
+        typer.Argument(metavar="FILE...", help="TREC-IS, CrisisLexT26 and CrisisLexT6 files."),
+    ],
+    out: Out,
+    test: Annotated[
+        list[Path] | None, option("test", "A file to score on, and keep out of training.")
+    ] = None,
+    seed: Annotated[
+        int, option("seed", "Seeds the weights and the held-out events.", min=0, max=2**32 - 1)
+    ] = 0,
+    overwrite: Overwrite = False,
+) -> None:
+    """Train a classifier for --classifier. Needs the train extra."""
+    from importlib.util import find_spec
+
+    if not find_spec("torch"):
+        raise missing_extra("Training")
+    from tocsin.cli.terminal import console, number, show, table
+    from tocsin.training.train import CARD, train
+
+    scores = table("On the test files", number("Model"), number("Constant"))
+    for name, value, constant in train(files, out, test or [], seed, overwrite):
+        scores.add_row(name, f"{value:.3f}", "" if constant is None else f"{constant:.3f}")
+    if scores.rows:
+        show(scores)
+    console.print(f"The model is in {out}, and its card in {out / CARD}")

@@ -1,0 +1,1 @@
+"""Groups posts into events, in one pass."""

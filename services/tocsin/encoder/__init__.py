@@ -1,0 +1,1 @@
+"""Sentence vectors on ONNX Runtime."""

@@ -1,0 +1,92 @@
+"""Finding the converted form of a model, and making it on first use."""
+
+import os
+import re
+import shutil
+from pathlib import Path
+
+from tocsin.encoder.manifest import FORMAT_VERSION, MANIFEST
+from tocsin.errors import TocsinError
+from tocsin.logs import log
+from tocsin.presets import PRESETS
+from tocsin.records import digest
+from tocsin.settings import EncoderSettings
+
+_HUB_NAME = re.compile(r"(\w[\w.-]*/\w[\w.-]*)(?:@([\w./-]+))?")
+_PRESET_OF = {preset.repository: name for name, preset in PRESETS.items()}
+
+
+def fetch(settings: EncoderSettings) -> Path:
+    """The folder of the converted model. Once it exists, nothing here touches the network."""
+    model = _PRESET_OF.get(settings.model, settings.model)
+    folder, label, revision = None, "custom", None
+    if preset := PRESETS.get(model):
+        label, name, revision = model, preset.repository, preset.revision
+        identity = [name, revision]
+    elif (path := Path(model).expanduser()).is_dir():
+        folder = path.resolve()
+        if (folder / MANIFEST).exists():
+            return folder
+        name = folder.name
+        files = sorted([*folder.glob("*.*"), *folder.glob("[0-9]_*/*.*")])
+        identity = [f"{file} {file.stat().st_size} {file.stat().st_mtime_ns}" for file in files]
+    elif match := _HUB_NAME.fullmatch(model):
+        name, revision = match.groups()
+        identity = [model]
+    else:
+        raise TocsinError(
+            f"--model {model!r} is not a preset ({', '.join(PRESETS)}), a folder, or a hub name "
+            "such as sentence-transformers/all-MiniLM-L12-v2."
+        )
+
+    cache = settings.cache_dir or Path(os.getenv("XDG_CACHE_HOME") or "~/.cache") / "tocsin"
+    slug = f"{name.rpartition('/')[2]}-{digest(str(FORMAT_VERSION), *identity)}"
+    target = cache.expanduser() / "models" / slug
+    if target.exists():
+        return target
+
+    from filelock import FileLock
+
+    from tocsin.encoder.convert import Origin, convert
+
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(f"{target}.lock"):  # Workers that start together convert once.
+        if not target.exists():
+            log.info("Preparing the encoder; this happens once", model=name)
+            if folder is None:
+                folder = download(name, revision)
+                revision = folder.name
+            partial = Path(f"{target}.partial")
+            shutil.rmtree(partial, ignore_errors=True)
+            partial.mkdir()
+            try:
+                convert(folder, Origin(label, name, revision), partial)
+                partial.rename(target)
+            finally:
+                shutil.rmtree(partial, ignore_errors=True)
+    return target
+
+
+def download(name: str, revision: str | None) -> Path:
+    """A model's own files from the Hugging Face hub, in a folder named after their commit."""
+    from huggingface_hub import snapshot_download
+
+    def snapshot(*patterns: str) -> Path:
+        others = ["onnx/*", "openvino/*"]
+        return Path(
+            snapshot_download(
+                name, revision=revision, allow_patterns=list(patterns), ignore_patterns=others
+            )
+        )
+
+    try:
+        folder = snapshot("*.json", "*.safetensors", "*.txt", "*.model")
+        if not any(folder.rglob("*.safetensors")):
+            folder = snapshot("*pytorch_model.bin")
+    except Exception as error:  # The hub's client passes on its HTTP library's own errors.
+        reason = str(error).strip().partition("\n")[0]
+        raise TocsinError(
+            f"Could not download {name} from the Hugging Face hub: {reason} Check the name. "
+            "Without internet, run 'tocsin models fetch' elsewhere and copy the folder it prints."
+        ) from error
+    return folder

@@ -1,0 +1,45 @@
+"""The encoder: gives each post a sentence vector."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from tocsin.encoder.manifest import GRAPH, TOKENIZER, Manifest
+from tocsin.encoder.spelling import spelling_vector
+from tocsin.inference import Network
+from tocsin.memo import Memo
+from tocsin.records import Embedding, Post, Record, pack_vectors
+from tocsin.text import clean
+from tocsin.tokens import Vocabulary
+
+
+class Encoder:
+    def __init__(self, folder: Path, threads: int | None = None) -> None:
+        self.manifest = Manifest.read(folder)
+        self._vocabulary = Vocabulary(folder / TOKENIZER)
+        self._network = Network(folder / GRAPH, threads)
+        self._memo = Memo(self.embed)
+
+    def process(self, batch: Sequence[Record]) -> list[Record]:
+        embeddings = iter(self._memo([clean(r.text) for r in batch if isinstance(r, Post)]))
+        return [replace(r, embedding=next(embeddings)) if isinstance(r, Post) else r for r in batch]
+
+    def embed(self, texts: Sequence[str]) -> list[Embedding | None]:
+        """Encode cleaned texts, without the cache. An empty one has no vector."""
+        manifest = self.manifest
+        cased = [text.lower() for text in texts] if manifest.lower_case else texts
+        ids = {row: ids for row, ids in enumerate(self._vocabulary(cased, manifest.prompt)) if ids}
+        vectors = np.zeros((len(texts), manifest.dimension), np.float32)
+        if ids:
+            vectors[list(ids)] = self._network(list(ids.values()))
+        readable = np.asarray(np.isfinite(vectors).all(axis=1) & vectors.any(axis=1))
+        for row in np.flatnonzero(~readable).tolist():
+            vectors[row] = spelling_vector(texts[row], manifest.dimension)
+        return [
+            Embedding(vector, manifest.fingerprint, read) if text else None
+            for text, vector, read in zip(
+                texts, pack_vectors(vectors), readable.tolist(), strict=True
+            )
+        ]

@@ -1,0 +1,19 @@
+"""The errors that a user can act on."""
+
+
+class TocsinError(Exception):
+    """Says what was wrong, where, and what to do. The command prints it without a traceback."""
+
+
+class BadRecordError(TocsinError):
+    """One row or message cannot be used. It is rejected with this reason, and the rest goes on."""
+
+
+class StateMismatchError(TocsinError):
+    """Stored state was made with other settings, or by a newer release."""
+
+
+def missing_extra(purpose: str) -> TocsinError:
+    return TocsinError(
+        f"{purpose} needs torch. Install the train extra: pip install '.[train]' in the checkout."
+    )

@@ -1,0 +1,65 @@
+"""Running an ONNX graph over posts, with no padding and every core busy."""
+
+import os
+from collections import defaultdict
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+from numpy.typing import NDArray
+
+TOKENS_PER_CALL = 384
+"""Enough rows for a matrix product to reach full speed, few enough to stay in a core's cache."""
+
+# These fused kernels are slower than the operators that they replace.
+_SLOW_FUSIONS = ["SkipLayerNormFusion", "BiasGeluFusion"]
+
+
+def usable_cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+def open_session(model: Path | bytes) -> onnxruntime.InferenceSession:
+    """A session that computes on the calling thread, so that several threads can share it."""
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    options.log_severity_level = 3
+    options.enable_mem_pattern = False  # It keeps a plan for every input shape that it has seen.
+    options.enable_cpu_mem_arena = False  # A shared arena hands one core's buffers to the other.
+    return onnxruntime.InferenceSession(
+        model, options, providers=["CPUExecutionProvider"], disabled_optimizers=_SLOW_FUSIONS
+    )
+
+
+class Network:
+    """A graph from token ids to one row of floats for each post.
+
+    Posts of equal length share a call, so none is padded and none can affect another. Each thread
+    makes its own calls, which is faster than splitting one call between threads.
+    """
+
+    def __init__(self, path: Path, threads: int | None = None) -> None:
+        self._session = open_session(path)
+        self._pool = ThreadPoolExecutor(threads or usable_cores(), thread_name_prefix="network")
+
+    def __call__(self, posts: Sequence[Sequence[int]]) -> NDArray[np.float32]:
+        by_length = defaultdict(list)
+        for row, ids in enumerate(posts):
+            by_length[len(ids)].append(row)
+        calls = []
+        for length, rows in by_length.items():
+            count = min(len(rows), -(-len(rows) * length // TOKENS_PER_CALL))
+            calls += [rows[start::count] for start in range(count)]
+        # Longest first, so that the threads finish together.
+        calls.sort(key=lambda rows: -len(rows) * len(posts[rows[0]]))
+
+        def call(rows: list[int]) -> NDArray[np.float32]:
+            ids = np.array([posts[row] for row in rows], dtype=np.int64)
+            return np.asarray(self._session.run(None, {"ids": ids})[0])
+
+        outputs = np.concatenate(list(self._pool.map(call, calls)))
+        return outputs[np.argsort(np.concatenate(calls))]

@@ -1,0 +1,1 @@
+"""Priorities for posts, scores for events, and alerts."""

@@ -1,0 +1,94 @@
+"""One row or message, in whatever shape it came, as a post or a deletion."""
+
+import re
+from collections.abc import Mapping
+from datetime import datetime
+from typing import Any
+
+import orjson
+
+from tocsin.errors import BadRecordError
+from tocsin.reading.columns import find_columns, lookup, time_value
+from tocsin.reading.times import parse_time, time_of_tweet
+from tocsin.records import MAX_ID_CHARACTERS, MAX_TEXT_CHARACTERS, Deletion, Post, new_post
+from tocsin.settings import InputSettings
+from tocsin.text import unescape
+
+MAX_EXTRA_BYTES = 256 * 1024
+
+_TWITTER_NOTICES = {"limit", "warning", "disconnect", "scrub_geo", "status_withheld"}
+_GUARDED_ID = re.compile(r"""'(\d+)'?|="(\d+)\"""")  # How people stop a spreadsheet rounding it.
+
+
+def read_row(row: Mapping[str, Any], settings: InputSettings) -> Post | Deletion | None:
+    """None is a platform's notice, which is neither a post nor an error."""
+    if isinstance(row.get("delete"), Mapping):
+        return Deletion(
+            id=_id(lookup(row, "delete.status.id_str") or lookup(row, "delete.status.id"))
+        )
+    if len(row) == 1 and not _TWITTER_NOTICES.isdisjoint(row):
+        return None
+
+    columns = find_columns(tuple(row), settings)
+    if "id_str" in row and settings.text_field is None:
+        text, extra = _tweet_text(row), {}
+    else:
+        text = lookup(row, columns.text)
+        used = (columns.id, columns.text, columns.time, columns.time_of_day)
+        extra = {name: value for name, value in row.items() if name not in used}
+    if isinstance(text, bool) or not isinstance(text, str | int | float):
+        raise BadRecordError("no text: expected a field 'text', or the one that --text-field names")
+    text = str(text).strip()
+    if len(text) > MAX_TEXT_CHARACTERS:
+        raise BadRecordError(f"the text is longer than {MAX_TEXT_CHARACTERS:,} characters")
+    post_id = _id(lookup(row, columns.id))
+    try:
+        orjson.dumps((post_id, text))
+        # Nested as deeply as it will be in a record.
+        too_much = extra and len(orjson.dumps([extra])) > MAX_EXTRA_BYTES
+    except orjson.JSONEncodeError as error:
+        if "UTF-8" in str(error):
+            raise BadRecordError(
+                f"not valid {settings.encoding}: name the file's encoding with --encoding"
+            ) from None
+        raise BadRecordError(f"a field cannot be kept as JSON: {error}") from None
+    if too_much:
+        raise BadRecordError(f"its other fields are larger than {MAX_EXTRA_BYTES:,} bytes")
+
+    # An id stands in for a missing column, but not for an empty cell or a misspelt option.
+    from_id = None if columns.time or settings.time_field else time_of_tweet(post_id)
+    return new_post(post_id, text, from_id or _time(time_value(row, columns), settings), extra)
+
+
+def _id(value: Any) -> str:
+    if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
+        value = int(value)
+    if (
+        isinstance(value, bool)
+        or not isinstance(value, str | int | float)
+        or not str(value).strip()
+    ):
+        raise BadRecordError("no id: expected a field 'id', or the one that --id-field names")
+    text = str(value).strip()
+    if len(text) > MAX_ID_CHARACTERS:
+        raise BadRecordError(f"the id is longer than {MAX_ID_CHARACTERS:,} characters")
+    guarded = _GUARDED_ID.fullmatch(text)
+    return guarded[1] or guarded[2] if guarded else text
+
+
+def _time(value: Any, settings: InputSettings) -> datetime:
+    if value is None or value == "":
+        raise BadRecordError(
+            "no time: expected a field 'created_at', or the one that --time-field names"
+        )
+    return parse_time(value, settings.date_order)
+
+
+def _tweet_text(tweet: Mapping[str, Any]) -> str | None:
+    """Twitter v1.1 cuts `text` short, and cuts a retweet shorter still."""
+    for holder in (tweet.get("retweeted_status"), tweet):
+        if isinstance(holder, Mapping):
+            for path in ("extended_tweet.full_text", "full_text", "text"):
+                if isinstance(text := lookup(holder, path), str):
+                    return unescape(text)
+    return None

@@ -1,0 +1,1 @@
+"""Feeds a historical corpus to a stream."""

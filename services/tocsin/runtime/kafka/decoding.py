@@ -1,0 +1,45 @@
+"""What each stage accepts from its input. Anything else becomes a dead letter."""
+
+from base64 import b64decode
+
+from tocsin.errors import BadRecordError
+from tocsin.reading.shapes import read_row
+from tocsin.reading.times import parse_time
+from tocsin.records import VECTOR_LIMIT, Post, Record, dumps, from_json, loads, new_post, parse_json
+from tocsin.runtime.kafka.envelopes import MAX_RECORD_BYTES
+from tocsin.settings import InputSettings
+
+_ROOM_FOR_STAGES = 50_000
+_VECTOR_BYTES = bytes(value % 256 for value in range(-VECTOR_LIMIT, VECTOR_LIMIT + 1))
+
+
+def decode_input(value: bytes, settings: InputSettings) -> Record | None:
+    """A message from any producer: one of our records, or a post in a shape of its own."""
+    row = parse_json(value)
+    if "format_version" not in row or row.get("kind") not in ("post", "deletion", "mark"):
+        return read_row(row, settings)
+    record = from_json("posts", row)
+    if not isinstance(record, Post):
+        return record
+    post = new_post(record.id, record.text, parse_time(record.created_at), record.extra)
+    try:
+        size = len(dumps(post))
+    except TypeError as error:
+        raise BadRecordError(f"extra cannot be kept as JSON: {error}") from None
+    if size > MAX_RECORD_BYTES - _ROOM_FOR_STAGES:
+        raise BadRecordError(f"larger than {MAX_RECORD_BYTES - _ROOM_FOR_STAGES:,} bytes")
+    return post
+
+
+def decode_classified(value: bytes, encoder: str, dimension: int) -> Record:
+    record = loads("classified", value)
+    if isinstance(record, Post) and (embedding := record.embedding):
+        if embedding.encoder != encoder:
+            raise BadRecordError(f"its vector is from {embedding.encoder:.60}, not {encoder}")
+        try:
+            vector = b64decode(embedding.vector)
+        except ValueError:
+            vector = b""
+        if len(vector) != dimension or vector.translate(None, _VECTOR_BYTES) or not any(vector):
+            raise BadRecordError(f"its vector is not {dimension} values within ±{VECTOR_LIMIT}")
+    return record

@@ -1,0 +1,150 @@
+"""Writing a corpus to `<stream>.posts`, exactly once and with its order stamped on it."""
+
+import time
+from bisect import bisect_right
+from collections.abc import Callable
+from datetime import datetime
+from itertools import islice
+
+from confluent_kafka import KafkaError, KafkaException
+
+from tocsin.clock import SPAN, Clock
+from tocsin.errors import TocsinError
+from tocsin.logs import log
+from tocsin.reading.files import Corpus
+from tocsin.records import Mark, Post, digest, loads
+from tocsin.replayer.pace import schedule
+from tocsin.runtime.kafka.cluster import Cluster, Partition
+from tocsin.runtime.kafka.envelopes import wrap
+from tocsin.runtime.kafka.failures import error_of, lasting
+from tocsin.runtime.kafka.reader import read_all
+from tocsin.runtime.kafka.registry import Entry, Registry, entry
+from tocsin.runtime.kafka.topics import check_layout
+from tocsin.runtime.kafka.writer import Writer
+from tocsin.settings import PaceSettings
+
+TRANSACTION_RECORDS = 2000
+TICK_SECONDS = 0.05
+ATTEMPTS = 5
+
+
+def replay(
+    cluster: Cluster, corpus: Corpus, pace: PaceSettings, progress: Callable[[int, int], None]
+) -> int:
+    """Send what an earlier replay of the same corpus has not, and return how much that was."""
+    job = _Replay(cluster, corpus, check_layout(cluster))
+    failures, failed_at = 0, -1
+    while True:
+        try:
+            job.send(pace, progress)
+        except KafkaException as error:
+            if error_of(error).code() == KafkaError._FENCED and job.superseded():
+                raise TocsinError("Another replay has taken over this stream.") from None
+            failures, failed_at = failures + 1 if job.sent == failed_at else 1, job.sent
+            if failures == ATTEMPTS or lasting(error_of(error), cluster.stream):
+                raise
+            log.warning("Going on from the last commit", reason=cluster.describe(error))
+        else:
+            return job.sent - (job.found or 0)
+
+
+class _Replay:
+    def __init__(self, cluster: Cluster, corpus: Corpus, partitions: int) -> None:
+        self._cluster, self._corpus = cluster, corpus
+        self._partitions = [Partition(cluster.name("posts"), n) for n in range(partitions)]
+        self._id = digest(
+            *(f"{r.key}{r.created_at}" if isinstance(r, Post) else r.id for r in corpus.records)
+        )
+        self._process = digest(str(time.time_ns()))
+        self.found: int | None = None
+        """How many records an earlier process had sent."""
+        self.sent = 0
+
+    def superseded(self) -> bool:
+        """A transaction that timed out is fenced too, with no other replay about."""
+        latest = Registry(self._cluster).entries("replay")[-1:]
+        return any(replay["process"] != self._process for replay in latest)
+
+    def send(self, pace: PaceSettings, progress: Callable[[int, int], None]) -> None:
+        cluster, records = self._cluster, self._corpus.records
+        # Look before fencing, so that a replay that will be refused stops no other.
+        self._resume()
+        if self.sent == len(records):
+            return
+        writer = Writer(cluster, "replayer")
+        sequence = self._resume()
+        first = self.sent
+        due, began = schedule(records[first:], pace), time.monotonic()
+        clock = Clock(r.created_at for r in records[:first] if isinstance(r, Post))
+
+        while self.sent < len(records):
+            progress(self.sent, len(records))
+            ready = first + bisect_right(due, time.monotonic() - began)
+            batch = records[self.sent : min(ready, self.sent + TRANSACTION_RECORDS)]
+            if batch:
+                with writer.transaction():
+                    for record in batch:
+                        writer.send(
+                            wrap(
+                                record, self._partitions[sequence % len(self._partitions)], sequence
+                            )
+                        )
+                        sequence += 1
+                        if isinstance(record, Post):
+                            clock.tick(record.created_at)
+                    for partition in self._partitions:
+                        writer.send(wrap(Mark(sequence=sequence), partition))
+                    self._send_rejections(writer, self.sent, self.sent + len(batch))
+                    position = self._entry(self.sent + len(batch), sequence, clock)
+                    writer.send(entry(cluster, "replay", self._id, position))
+                self.sent += len(batch)
+            if self.sent >= ready:
+                writer.idle()
+                time.sleep(TICK_SECONDS)
+        progress(self.sent, len(records))
+
+    def _send_rejections(self, writer: Writer, start: int, end: int) -> None:
+        """Each transaction takes its share of the rows that the reader rejected."""
+        rejections, total = self._corpus.rejections, len(self._corpus.records)
+        for rejection in rejections[
+            len(rejections) * start // total : len(rejections) * end // total
+        ]:
+            writer.send(wrap(rejection, self._cluster.only_partition("dead-letters")))
+
+    def _entry(self, sent: int, sequence: int, clock: Clock) -> Entry:
+        return {
+            "id": self._id,
+            "process": self._process,
+            "inputs": self._corpus.checksums,
+            "notices": self._corpus.notices,
+            "records": len(self._corpus.records),
+            "sent": sent,
+            "sequence": sequence,
+            "clock": clock.now,
+        }
+
+    def _resume(self) -> int:
+        """Find what is sent already, and return the stream's next sequence number."""
+        replays = Registry(self._cluster).entries("replay")
+        self.sent = next((replay["sent"] for replay in replays if replay["id"] == self._id), 0)
+        self.found = self.sent if self.found is None else self.found
+        if not (replays and replays[-1]["id"] == self._id):
+            self._refuse_the_past([datetime.fromisoformat(replay["clock"]) for replay in replays])
+        return max((replay["sequence"] for replay in replays), default=0)
+
+    def _refuse_the_past(self, clocks: list[datetime]) -> None:
+        clustered = self._cluster.only_partition("clustered")
+        start, end = self._cluster.starts([clustered]), self._cluster.ends([clustered])
+        for batch in read_all(
+            self._cluster, "clustered", max(start[clustered], end[clustered] - 5000)
+        ):
+            tail = (loads("clustered", message.value() or b"") for message in batch)
+            clocks += [r.clock for r in tail if isinstance(r, Post) and r.clock]
+        posts = (r.created_at for r in self._corpus.records[self.sent :] if isinstance(r, Post))
+        times = list(islice(posts, SPAN))
+        if times and clocks and (begins := Clock(times).now) < max(clocks):
+            raise TocsinError(
+                f"These posts begin about {begins:%Y-%m-%d %H:%M}, but the clock of the stream "
+                f"{self._cluster.stream} has reached {max(clocks):%Y-%m-%d %H:%M}, and never goes "
+                "back. Replay them into a new stream with --stream."
+            )

@@ -1,0 +1,197 @@
+"""Each stage wired to its topics, and a process that runs one or more of them."""
+
+import uuid
+from collections.abc import Callable, Sequence
+from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
+from contextlib import ExitStack
+from dataclasses import asdict
+from functools import partial
+from threading import Event
+
+from tocsin import records
+from tocsin.errors import BadRecordError, StateMismatchError, TocsinError
+from tocsin.logs import log
+from tocsin.reading.times import parse_time
+from tocsin.runtime.kafka.cluster import Cluster, Offsets, Partition
+from tocsin.runtime.kafka.decoding import decode_classified, decode_input
+from tocsin.runtime.kafka.loop import keep_working
+from tocsin.runtime.kafka.metrics import Meter
+from tocsin.runtime.kafka.monitor import Monitor
+from tocsin.runtime.kafka.owner import Owner
+from tocsin.runtime.kafka.registry import Registry, claim, entry
+from tocsin.runtime.kafka.role import Role, StartOver
+from tocsin.runtime.kafka.topics import check_layout
+from tocsin.runtime.kafka.worker import Worker
+from tocsin.runtime.kafka.writer import Writer
+from tocsin.settings import ServiceSettings
+
+MONITOR_SECONDS = 5.0
+
+Begin = Callable[[ExitStack], Role]
+
+
+def serve(cluster: Cluster, stages: Sequence[str], settings: ServiceSettings, stop: Event) -> None:
+    """Run until `stop` is set, or until one of the stages cannot go on."""
+    check_layout(cluster)
+    meters = [Meter(stage) for stage in stages]
+    with ExitStack() as cleanup:
+        monitor = None
+        if settings.metrics_port:
+            monitor = Monitor(settings.metrics_host, settings.metrics_port, cluster, meters)
+            cleanup.callback(monitor.server_close)
+            cleanup.callback(monitor.shutdown)
+        # Models load before any group is joined, or the group would wait for them.
+        begins = [_SERVICES[meter.stage](cluster, meter, settings, stop) for meter in meters]
+        pool = cleanup.enter_context(ThreadPoolExecutor(len(meters), thread_name_prefix="stage"))
+        cleanup.callback(stop.set)
+        running = [
+            pool.submit(keep_working, cluster, meter, stop, begin)
+            for meter, begin in zip(meters, begins, strict=True)
+        ]
+        while True:
+            if monitor:
+                monitor.refresh()
+            if wait(running, MONITOR_SECONDS, FIRST_COMPLETED).done:
+                break
+    for stage in running:
+        stage.result()
+    log.info("Stopped")
+
+
+def _encoder(cluster: Cluster, meter: Meter, settings: ServiceSettings, stop: Event) -> Begin:
+    from tocsin.encoder.models import fetch
+    from tocsin.encoder.stage import Encoder
+
+    posts = cluster.name("posts")
+    source = settings.input_topic or posts
+    start = _start(cluster, source, settings.start)
+    stage = Encoder(fetch(settings), settings.threads)
+
+    def enrol(writer: Writer) -> Offsets:
+        first = claim(cluster, writer, "encoder", asdict(stage.manifest))
+        if first["fingerprint"] != stage.manifest.fingerprint:
+            raise StateMismatchError(
+                f"The stream {cluster.stream} is encoded by {first['name']} ({first['fingerprint']}"
+                f"), not {stage.manifest.name} ({stage.manifest.fingerprint}). Pass that --model, "
+                "or start a new stream with --stream."
+            )
+        # Pinned once for all workers: 'latest' must not move with each restart.
+        pinned = claim(cluster, writer, "source", {"topic": source, "offsets": start})
+        if pinned["topic"] != source:
+            raise StateMismatchError(
+                f"The stream {cluster.stream} reads {pinned['topic']}, not {source}. Pass that "
+                "--input-topic, or start a new stream with --stream."
+            )
+        return {
+            Partition(source, number): offset for number, offset in enumerate(pinned["offsets"])
+        }
+
+    return partial(
+        Worker,
+        cluster,
+        meter,
+        stage=stage,
+        worker_id=settings.worker_id or uuid.uuid4().hex,
+        inputs=list(dict.fromkeys([posts, source])),
+        output=cluster.name("encoded"),
+        decode=partial(decode_input, settings=settings),
+        enrol=enrol,
+    )
+
+
+def _start(cluster: Cluster, topic: str, start: str) -> list[int]:
+    """The offset in each of the topic's partitions that --from stands for."""
+    partitions = cluster.partitions(topic)
+    if start.lower() == "earliest":
+        offsets = cluster.starts(partitions)
+    elif start.lower() == "latest":
+        offsets = cluster.ends(partitions)
+    else:
+        try:
+            milliseconds = int(parse_time(start).timestamp() * 1000)
+        except BadRecordError as error:
+            raise TocsinError(f"--from takes earliest, latest or a time: {error}.") from None
+        offsets = cluster.offsets_at(partitions, max(0, milliseconds))
+    return [offsets[partition] for partition in partitions]
+
+
+def _classifier(cluster: Cluster, meter: Meter, settings: ServiceSettings, stop: Event) -> Begin:
+    from tocsin.classifier.stage import Classifier
+
+    stage = Classifier(settings.classifier, settings.threads)
+    fingerprint = stage.manifest.fingerprint
+
+    def enrol(writer: Writer) -> Offsets:
+        with writer.transaction():
+            writer.send(entry(cluster, "classifier", fingerprint, {"fingerprint": fingerprint}))
+        return {}
+
+    return partial(
+        Worker,
+        cluster,
+        meter,
+        stage=stage,
+        worker_id=settings.worker_id or uuid.uuid4().hex,
+        inputs=[cluster.name("encoded")],
+        output=cluster.name("classified"),
+        decode=partial(records.loads, "encoded"),
+        enrol=enrol,
+    )
+
+
+def _clusterer(cluster: Cluster, meter: Meter, settings: ServiceSettings, stop: Event) -> Begin:
+    from tocsin.clusterer.stage import Clusterer
+
+    def begin(cleanup: ExitStack) -> Role:
+        if not (encoder := Registry(cluster).first("encoder")):
+            log.info("Waiting for the stream's first encoder", stage=meter.stage)
+        while not encoder:
+            meter.beat(ready=True)
+            if stop.wait(0.5):
+                raise StartOver("stopping")
+            encoder = Registry(cluster).first("encoder")
+        fingerprint, dimension = encoder["fingerprint"], encoder["dimension"]
+        return Owner(
+            cluster,
+            meter,
+            cleanup,
+            stage=Clusterer(settings, fingerprint),
+            input=cluster.name("classified"),
+            route=lambda record: "clustered",
+            decode=partial(decode_classified, encoder=fingerprint, dimension=dimension),
+            order_wait=settings.order_wait,
+            stop=stop,
+        )
+
+    return begin
+
+
+def _ranker(cluster: Cluster, meter: Meter, settings: ServiceSettings, stop: Event) -> Begin:
+    from tocsin.ranker.stage import Ranker
+
+    topics = {
+        "post": "ranked",
+        "deletion": "ranked",
+        "event": "events",
+        "merge": "events",
+        "alert": "alerts",
+    }
+    return lambda cleanup: Owner(
+        cluster,
+        meter,
+        cleanup,
+        stage=Ranker(),
+        input=cluster.name("clustered"),
+        route=lambda record: topics[record.kind],
+        decode=partial(records.loads, "clustered"),
+        order_wait=0,
+        stop=stop,
+    )
+
+
+_SERVICES = {
+    "encoder": _encoder,
+    "classifier": _classifier,
+    "clusterer": _clusterer,
+    "ranker": _ranker,
+}

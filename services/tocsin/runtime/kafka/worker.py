@@ -1,0 +1,85 @@
+"""A stage with no state: any number of workers share its partitions."""
+
+from collections.abc import Callable
+from contextlib import ExitStack, closing
+
+from confluent_kafka import KafkaException, TopicPartition
+
+from tocsin.logs import log
+from tocsin.runtime.kafka.cluster import TIMEOUT, Cluster, Offsets, Partition
+from tocsin.runtime.kafka.envelopes import Decoder, Envelope, unwrap, wrap
+from tocsin.runtime.kafka.membership import Membership
+from tocsin.runtime.kafka.metrics import Meter
+from tocsin.runtime.kafka.reader import Reader
+from tocsin.runtime.kafka.role import Role
+from tocsin.runtime.kafka.writer import Outgoing, Writer
+from tocsin.runtime.stages import Stage
+
+
+class Worker(Role):
+    def __init__(
+        self,
+        cluster: Cluster,
+        meter: Meter,
+        cleanup: ExitStack,
+        *,
+        stage: Stage,
+        worker_id: str,
+        inputs: list[str],
+        output: str,
+        decode: Decoder,
+        enrol: Callable[[Writer], Offsets],
+    ) -> None:
+        """`enrol` enters the worker in the registry, and returns where a new stream starts."""
+        super().__init__(cluster, meter, cleanup)
+        self._stage, self._decode = stage, decode
+        self._own_input, self._outputs = inputs[0], cluster.partitions(output)
+        self.writer = Writer(cluster, f"{meter.stage}.{worker_id}")
+        self._starts = enrol(self.writer)
+        self._reader = cleanup.enter_context(closing(Reader(cluster, meter.stage)))
+        self._membership = cleanup.enter_context(
+            closing(Membership(cluster, meter.stage, inputs, sticky=False))
+        )
+
+    def consume(self) -> list[Envelope]:
+        if self._membership.poll():
+            return self._reassign()
+        batch = [unwrap(fetched, self._decode) for fetched in self._reader.poll()]
+        for envelope in batch:
+            # Only the replayer's own topic carries marks, so only there is a sequence an order.
+            if envelope.partition.topic != self._own_input:
+                envelope.sequence = None
+        return batch
+
+    def compute(self, batch: list[Envelope]) -> list[Outgoing]:
+        records = self._stage.process([envelope.record for envelope in batch if envelope.record])
+        # A record keeps its partition number, which keeps each partition of a replay in order.
+        return [
+            wrap(
+                record,
+                self._outputs[e.partition.number % len(self._outputs)],
+                e.sequence,
+                e.received,
+            )
+            for e, record in zip(batch, records, strict=True)
+        ]
+
+    def _reassign(self) -> list[Envelope]:
+        partitions = sorted(self._membership.partitions)
+        losses = self.resume(partitions, self._starts | self._stored(partitions))
+        self.group = self._membership.metadata
+        self._reader.assign(self.offsets)
+        self.meter.active.set(bool(partitions))
+        if partitions:
+            log.info("Working", stage=self.meter.stage, partitions=list(map(str, partitions)))
+        return losses
+
+    def _stored(self, partitions: list[Partition]) -> Offsets:
+        """This waits for any transaction that the last owner of a partition left open."""
+        if not partitions:
+            return {}
+        wanted = [TopicPartition(*partition) for partition in partitions]
+        found = self._reader.consumer.committed(wanted, 3 * TIMEOUT)
+        if error := next((p.error for p in found if p.error), None):
+            raise KafkaException(error)
+        return {Partition(p.topic, p.partition): p.offset for p in found if p.offset >= 0}

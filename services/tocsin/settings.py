@@ -1,0 +1,146 @@
+"""Every setting, declared once. The command line builds its options from these classes."""
+
+import re
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any, Literal, get_args, get_origin
+
+from tocsin.errors import TocsinError
+
+DateOrder = Literal["auto", "dmy", "mdy"]
+
+
+def setting(
+    default: Any,
+    help: str,
+    within: tuple[float, float] | None = None,
+    *,
+    secret: bool = False,
+    **option: str,
+) -> Any:
+    """`option` may give the option another `name`, a `short` form, and a default to be `shown`."""
+    metadata = {"help": help, "within": within, **option}
+    return field(default=default, repr=not secret, metadata=metadata)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Checked:
+    def __post_init__(self) -> None:
+        for declared in fields(self):
+            value, within = getattr(self, declared.name), declared.metadata["within"]
+            option = "--" + declared.name.replace("_", "-")
+            if within and value is not None and not within[0] <= value <= within[1]:
+                raise TocsinError(f"{option} is {value}; use {within[0]:,} to {within[1]:,}.")
+            if get_origin(declared.type) is Literal and value not in get_args(declared.type):
+                choices = ", ".join(get_args(declared.type))
+                raise TocsinError(f"{option} is {value!r}; use one of {choices}.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class EncoderSettings(Checked):
+    model: str = setting(
+        "fast", "Sentence encoder: fast, accurate, multilingual, a hub name or a folder."
+    )
+    cache_dir: Path | None = setting(
+        None, "Where converted encoders are kept.", shown="~/.cache/tocsin"
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class ModelSettings(EncoderSettings):
+    classifier: Path | None = setting(
+        None, "A folder written by 'tocsin train'.", shown="the shipped model"
+    )
+    threads: int | None = setting(None, "Threads for each model.", (1, 1024), shown="every core")
+
+
+@dataclass(frozen=True, kw_only=True)
+class ClusterSettings(Checked):
+    clusterer: Literal["fsd"] = setting("fsd", "How posts are grouped into events.")
+    threshold: float | None = setting(
+        None,
+        "FSD: a post joins its nearest neighbour below this cosine distance.",
+        (0, 2),
+        shown="the preset's, or 0.5",
+    )
+    window: int = setting(2000, "FSD: how many earlier posts are searched.", (1, 1_000_000))
+    batch_size: int = setting(8, "FSD: posts of one batch are not compared.", (1, 100_000))
+
+
+@dataclass(frozen=True, kw_only=True)
+class InputSettings(Checked):
+    id_field: str | None = setting(None, "The column or dotted JSON path of a post's id.")
+    text_field: str | None = setting(None, "The column or dotted JSON path of its text.")
+    time_field: str | None = setting(None, "The column or dotted JSON path of its time.")
+    date_order: DateOrder = setting("auto", "Whether 03/05/2024 has the day or the month first.")
+    encoding: str = setting("utf-8", "The text encoding of input files.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings(ModelSettings, ClusterSettings, InputSettings):
+    """The settings of the whole pipeline. Each is the option of the same name."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class KafkaSettings(Checked):
+    brokers: str = setting("localhost:9092", "Kafka's bootstrap servers, separated by commas.")
+    stream: str = setting("tocsin", "The prefix of this stream's topics, groups and producers.")
+    kafka_setting: list[str] | None = setting(
+        None, "A librdkafka setting as KEY=VALUE. Repeat it for more.", short="-X", secret=True
+    )
+    kafka_file: Path | None = setting(None, "A file of such settings, one a line. For secrets.")
+    oauth_provider: str | None = setting(
+        None, "MODULE:FUNCTION that returns a SASL/OAUTHBEARER token and when it expires."
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        # With a dot, one stream's prefix, and so its ACLs, could cover another stream.
+        if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_-]{0,199}", self.stream):
+            raise TocsinError(f"--stream is {self.stream!r}; use letters, digits, '-' and '_'.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class TopicSettings(Checked):
+    partitions: int = setting(6, "The most encoders, or classifiers, that can work.", (1, 1000))
+    replication: int | None = setting(
+        None, "Copies of each partition.", (1, 100), shown="3, or as many as there are brokers"
+    )
+    retention_days: float = setting(7.0, "How long topics keep posts and results.", (0.01, 36500))
+
+
+@dataclass(frozen=True, kw_only=True)
+class SourceSettings(Checked):
+    input_topic: str | None = setting(None, "A topic of your own that encoders read too.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class ServiceSettings(Settings, SourceSettings):
+    start: str = setting(
+        "earliest",
+        "Where a new stream starts in its input: earliest, latest or a time.",
+        name="from",
+    )
+    order_wait: float = setting(
+        0.2, "Seconds that a live post waits for earlier ones on other partitions.", (0, 600)
+    )
+    worker_id: str | None = setting(
+        None, "A name that is unique among live workers and survives a restart.", shown="random"
+    )
+    metrics_port: int | None = setting(
+        None, "Serve /metrics, /healthz and /readyz on this port.", (1, 65535)
+    )
+    metrics_host: str = setting("127.0.0.1", "The address that they are served on.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class PaceSettings(Checked):
+    speed: float | None = setting(
+        None, "Replay at this multiple of real time.", (0.001, 10**9), shown="flat out"
+    )
+    rate: float | None = setting(None, "Replay this many posts a second.", (0.001, 10**9))
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.speed and self.rate:
+            raise TocsinError("Give --speed or --rate, not both.")

@@ -1,0 +1,112 @@
+"""A folder of results, as `run` and `export` write it."""
+
+import platform
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, field
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any, TypeVar
+
+import orjson
+
+from tocsin.errors import TocsinError
+from tocsin.folders import publishing
+from tocsin.manifests import write_manifest
+from tocsin.store.database import AlertResult, EventResult, PostResult, RejectionResult, Store, iso
+
+FORMAT_VERSION = 1
+STORE = "results.sqlite"
+SUMMARY = "run.json"
+_EXPORTS: dict[str, Callable[[Store], Iterator[Any]]] = {
+    "posts.jsonl": Store.posts,
+    "events.jsonl": Store.events,
+    "alerts.jsonl": Store.alerts,
+    "rejected.jsonl": Store.rejections,
+}
+
+T = TypeVar("T")
+
+
+class Results:
+    """The results in a folder that `tocsin run` or `tocsin export` wrote."""
+
+    def __init__(self, folder: str | Path) -> None:
+        self.folder = Path(folder)
+        if not all((self.folder / name).exists() for name in (STORE, SUMMARY)):
+            raise TocsinError(f"{folder} holds no finished run: it needs {STORE} and {SUMMARY}.")
+        self.summary: dict[str, Any] = orjson.loads((self.folder / SUMMARY).read_bytes())
+        """run.json: versions, models, settings, inputs, CPU and counts."""
+
+    def posts(self) -> Iterator[PostResult]:
+        """In time order."""
+        return self._read(Store.posts)
+
+    def events(self) -> Iterator[EventResult]:
+        """Ranked: confirmed events first, then by score."""
+        return self._read(Store.events)
+
+    def alerts(self) -> Iterator[AlertResult]:
+        return self._read(Store.alerts)
+
+    def rejections(self) -> Iterator[RejectionResult]:
+        return self._read(Store.rejections)
+
+    def _read(self, rows: Callable[[Store], Iterator[T]]) -> Iterator[T]:
+        with closing(Store(self.folder / STORE)) as store:
+            yield from rows(store)
+
+
+@dataclass
+class Draft:
+    """Results being gathered. All but the store go into run.json."""
+
+    store: Store
+    models: dict[str, Any] = field(default_factory=dict)
+    settings: dict[str, Any] = field(default_factory=dict)
+    inputs: list[dict[str, str]] = field(default_factory=list)
+    dropped: Counter[str] = field(default_factory=Counter)
+    """What never reached the store: repeats, notices, and posts deleted before they came."""
+
+
+@contextmanager
+def writing(out: Path, overwrite: bool) -> Iterator[Draft]:
+    with (
+        publishing(out, [*_EXPORTS, STORE, SUMMARY], overwrite) as folder,
+        closing(Store(folder / STORE, writable=True)) as store,
+    ):
+        draft = Draft(store)
+        yield draft
+        options = orjson.OPT_APPEND_NEWLINE | orjson.OPT_PASSTHROUGH_DATETIME
+        for name, rows in _EXPORTS.items():
+            with (folder / name).open("wb") as file:
+                file.writelines(orjson.dumps(row, iso, options) for row in rows(store))
+        counts = Counter({**store.counts(), "repeats": 0, "notices": 0})
+        counts.update(draft.dropped)
+        summary = {
+            "versions": _versions(),
+            "models": draft.models,
+            "settings": draft.settings,
+            "inputs": draft.inputs,
+            "cpu": cpu_name(),
+            "counts": dict(counts),
+        }
+        write_manifest(folder / SUMMARY, FORMAT_VERSION, summary)
+
+
+def cpu_name() -> str:
+    info = Path("/proc/cpuinfo")
+    lines = info.read_text().splitlines() if info.exists() else []
+    names = (line.partition(": ")[2] for line in lines if line.startswith("model name"))
+    return next(names, platform.machine())
+
+
+def _versions() -> dict[str, str]:
+    import onnxruntime
+
+    return {
+        "python": platform.python_version(),
+        "onnxruntime": onnxruntime.__version__,
+        **{name: version(name) for name in ("tocsin", "numpy", "tokenizers")},
+    }

@@ -1,0 +1,1 @@
+"""Training the classifier. No service imports this."""
