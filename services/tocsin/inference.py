@@ -5,9 +5,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from types import ModuleType
+from typing import Any
 
 import numpy as np
-import onnxruntime
 from numpy.typing import NDArray
 
 TOKENS_PER_CALL = 384
@@ -23,8 +24,18 @@ def usable_cores() -> int:
     return os.cpu_count() or 1
 
 
-def open_session(model: Path | bytes) -> onnxruntime.InferenceSession:
+def load_onnxruntime() -> ModuleType:
+    """Its builds report to Microsoft, and only a variable set before the import stops all of it."""
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+    import onnxruntime
+
+    module: ModuleType = onnxruntime
+    return module
+
+
+def open_session(model: Path | bytes) -> Any:
     """A session that computes on the calling thread, so that several threads can share it."""
+    onnxruntime = load_onnxruntime()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     options.log_severity_level = 3

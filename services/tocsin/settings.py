@@ -64,7 +64,9 @@ class ClusterSettings(Checked):
         shown="the preset's, or 0.5",
     )
     window: int = setting(2000, "FSD: how many earlier posts are searched.", (1, 1_000_000))
-    batch_size: int = setting(8, "FSD: posts of one batch are not compared.", (1, 100_000))
+    batch_size: int = setting(
+        1, "FSD: posts of one batch are not compared. The paper uses 8.", (1, 100_000)
+    )
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -7,7 +7,8 @@ _ENTITY = re.compile(r"&#?\w{1,8};")
 _LINK = re.compile(r"http\S+")
 _HASHTAG = re.compile(r"#(\w+)")
 _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
-_RESHARE = re.compile(r"^(?:rt @\w+:? )+")
+_RESHARE = re.compile(r"\bRT @\w+:?")
+_EMOJI = re.compile("[\u2190-\u2bff\ue000-\uf8ff\U0001f000-\U0001faff]+")
 _WORD = re.compile(r"\w+")
 
 
@@ -19,12 +20,13 @@ def unescape(text: str) -> str:
 def clean(text: str) -> str:
     """Take links out and split hashtags into words, as Ray et al. (2024) do.
 
-    HTML entities, which Twitter leaves in its text, are decoded.
+    HTML entities, which Twitter leaves in its text, are decoded. A reshare loses its mark, and so
+    reads as its original. Emoji are set apart: a tokenizer would lose a word that touches one.
 
-    >>> clean("Rain &amp; wind! #MillfordFlood https://example.org/a")
+    >>> clean("RT @county: Rain &amp; wind! #MillfordFlood https://example.org/a")
     'Rain & wind! Millford Flood'
     """
-    text = _LINK.sub("", unescape(text))
+    text = _EMOJI.sub(r" \g<0> ", _RESHARE.sub("", _LINK.sub("", unescape(text))))
     return " ".join(_HASHTAG.sub(lambda tag: _WORD_BREAK.sub(" ", tag[1]), text).split())
 
 
@@ -34,5 +36,5 @@ def gist(text: str) -> str:
     >>> gist("RT @county: Bridge CLOSED! https://example.org/a")
     'bridge closed'
     """
-    cleaned = _RESHARE.sub("", clean(text).casefold())
+    cleaned = clean(text).casefold()
     return " ".join(_WORD.findall(cleaned)) or cleaned

@@ -7,7 +7,7 @@ from pathlib import Path
 from tokenizers import Tokenizer
 
 _LETTER = re.compile(r"[^\W\d_]")
-_ADDRESSING = re.compile(r"^RT\b|@\w+")
+_MENTION = re.compile(r"@\w+")
 
 
 class Vocabulary:
@@ -27,7 +27,7 @@ class Vocabulary:
     def _reads(self, text: str, ids: list[int]) -> bool:
         if self._unknown.isdisjoint(ids):
             return _LETTER.search(text) is not None
-        text = _ADDRESSING.sub("", text)  # Latin in every language, and says nothing.
+        text = _MENTION.sub("", text)  # Latin in every language, and says nothing.
         encoding = self._tokenizer.encode(text)
         known = unknown = 0
         for token, (start, end) in zip(encoding.ids, encoding.offsets, strict=True):

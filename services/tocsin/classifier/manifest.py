@@ -13,6 +13,9 @@ MANIFEST = "tocsin-classifier.json"
 GRAPH = "model.onnx"
 TOKENIZER = "tokenizer.json"
 SHIPPED = Path(__file__).with_name("model")
+IRRELEVANT = "Other-Irrelevant"
+
+Scores = NDArray[np.float32]
 
 
 @dataclass(frozen=True)
@@ -23,8 +26,7 @@ class Manifest:
     types: list[str]
     thresholds: list[float]
     """A type applies from this probability up. The best type always applies."""
-    preferences: list[float]
-    """The best type has the highest probability times this."""
+    priors: list[float]
     importance: list[float]
     """For each type, the share of its training posts that are High or Critical."""
     cutoffs: list[float]
@@ -38,10 +40,30 @@ class Manifest:
         return cls(**read_manifest(folder / MANIFEST, FORMAT_VERSION))
 
 
-def best_types(probabilities: NDArray[np.float32], preferences: list[float]) -> NDArray[np.intp]:
-    return np.asarray((probabilities * np.array(preferences)).argmax(axis=1))
+def weigh_types(types: Scores, grades: Scores, names: list[str]) -> Scores:
+    """Let the second network say whether a post is about a crisis at all.
+
+    TREC-IS assessors also called a post irrelevant when it was about another crisis than theirs,
+    so the type network alone would dismiss calls for help.
+    """
+    unrelated = grades[:, 2:]
+    return types * np.where(np.array(names) == IRRELEVANT, unrelated, 1 - unrelated)
 
 
-def informativeness(grades: NDArray[np.float32]) -> NDArray[np.float32]:
+def choose_types(
+    types: Scores, names: list[str], priors: list[float], thresholds: list[float]
+) -> tuple[NDArray[np.intp], NDArray[np.bool_]]:
+    """Each post's best type, and all that apply. An irrelevant post has no other type.
+
+    Without the priors, a few common types would be nearly every post's best.
+    """
+    best = (types / np.sqrt(priors)).argmax(axis=1)
+    relevant = np.array(names) != IRRELEVANT
+    applies = (types >= np.array(thresholds)) & relevant & relevant[best, None]
+    applies[np.arange(len(best)), best] = True
+    return best, applies
+
+
+def informativeness(grades: Scores) -> Scores:
     """Equation 1 of the DLR paper, over the grades: informative, only related, unrelated."""
     return np.asarray(np.maximum(grades[:, 0], 0.5 * grades[:, 1]))

@@ -12,8 +12,9 @@ from tocsin.classifier.manifest import (
     SHIPPED,
     TOKENIZER,
     Manifest,
-    best_types,
+    choose_types,
     informativeness,
+    weigh_types,
 )
 from tocsin.inference import Network
 from tocsin.memo import Memo
@@ -43,10 +44,10 @@ class Classifier:
         manifest, names = self.manifest, self.manifest.types
         medium, high, critical = manifest.cutoffs
         scores = self._network(list(ids.values()))
-        best = best_types(scores[:, : len(names)], manifest.preferences)
-        applies = scores[:, : len(names)] >= np.array(manifest.thresholds)
-        applies[np.arange(len(best)), best] = True
-        informative = informativeness(scores[:, len(names) :])
+        types, grades = np.hsplit(scores, [len(names)])
+        weighed = weigh_types(types, grades, names)
+        best, applies = choose_types(weighed, names, manifest.priors, manifest.thresholds)
+        informative = informativeness(grades)
         finite = np.isfinite(scores.sum(axis=1))
         answers = zip(ids, best.tolist(), applies.tolist(), informative.tolist(), strict=True)
         for row, choice, flags, value in compress(answers, finite):

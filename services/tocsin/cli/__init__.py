@@ -1,5 +1,6 @@
 """The `tocsin` command."""
 
+import io
 import sqlite3
 import sys
 from typing import Annotated
@@ -60,6 +61,8 @@ command(_dead_letters, "replay")(kafka.replay_dead_letters)
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # Posts hold characters that a terminal may lack.
     try:
         app(prog_name="tocsin")
     except (TocsinError, OSError, sqlite3.OperationalError) as error:

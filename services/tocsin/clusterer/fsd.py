@@ -2,7 +2,6 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -72,11 +71,10 @@ class FirstStoryDetection:
         inverse_norms = (1 / np.sqrt(self.squares[low:high])).astype(np.float32)
         similarity = scaled_products(posts, self.vectors[low:high], inverse_norms)
 
-        # The block spans every window in it. Hide, batch by batch, what lies outside each.
-        edges = [0, *(np.flatnonzero(np.diff(ends)) + 1).tolist(), len(rows)]
-        for top, bottom in pairwise(edges):
-            similarity[top:bottom, : starts[top] - low] = -np.inf
-            similarity[top:bottom, ends[top] - low :] = -np.inf
+        # The block spans every window in it. At both edges, hide what lies outside a post's own.
+        early, late = np.arange(low, starts[-1]), np.arange(ends[0], high)
+        np.copyto(similarity[:, : len(early)], -np.inf, where=early < starts[:, None])
+        np.copyto(similarity[:, ends[0] - low :], -np.inf, where=late >= ends[:, None])
 
         nearest = low + similarity.argmax(axis=1)
         norms = np.sqrt(self.squares[rows] * self.squares[nearest])

@@ -1,9 +1,9 @@
 """Exact dot products of int8 vectors, on the CPU's 8-bit instructions."""
 
 from functools import cache
+from typing import Any
 
 import numpy as np
-import onnxruntime
 from numpy.typing import NDArray
 
 from tocsin.inference import open_session
@@ -21,7 +21,7 @@ def scaled_products(
 
 
 @cache
-def _session() -> onnxruntime.InferenceSession:
+def _session() -> Any:
     from onnx.parser import parse_model
 
     model = parse_model(f"""

@@ -40,12 +40,12 @@ class Origin:
 def convert(folder: Path, origin: Origin, target: Path) -> None:
     """Write the int8 form into `target`, or the float32 form if int8 strays too far from it."""
     source = read_source(folder)
-    tokenizer = read_tokenizer(source)
     transformer: Callable[[Layers], str] = (
         partial(bert, source=source, weights=read_weights(source.folder))
         if is_bert(source.config)
         else export(source)
     )
+    tokenizer = read_tokenizer(source)
     lines = DEMO.read_bytes().splitlines()
     texts = [clean(orjson.loads(line)["text"]) for line in lines[:: len(lines) // _CHECKED_POSTS]]
     texts += ["!", " ".join(texts)]  # The shortest post and the longest.

@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import sys
 from pathlib import Path
 
 from tocsin.encoder.manifest import FORMAT_VERSION, MANIFEST
@@ -62,6 +63,10 @@ def fetch(settings: EncoderSettings) -> Path:
             try:
                 convert(folder, Origin(label, name, revision), partial)
                 partial.rename(target)
+            except (TocsinError, OSError):
+                raise
+            except Exception as error:  # Each library has its own errors for a damaged file.
+                raise TocsinError(f"Cannot convert {name}: {error!r:.300}") from error
             finally:
                 shutil.rmtree(partial, ignore_errors=True)
     return target
@@ -70,6 +75,10 @@ def fetch(settings: EncoderSettings) -> Path:
 def download(name: str, revision: str | None) -> Path:
     """A model's own files from the Hugging Face hub, in a folder named after their commit."""
     from huggingface_hub import snapshot_download
+    from huggingface_hub.utils.tqdm import disable_progress_bars
+
+    if not sys.stderr.isatty():  # Bars would break a service's JSON log.
+        disable_progress_bars()
 
     def snapshot(*patterns: str) -> Path:
         others = ["onnx/*", "openvino/*"]

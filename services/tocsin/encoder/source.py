@@ -119,4 +119,7 @@ def read_tokenizer(source: Source) -> Tokenizer:
 
 
 def _json(path: Path) -> Any:
-    return orjson.loads(path.read_bytes()) if path.exists() else {}
+    try:
+        return orjson.loads(path.read_bytes()) if path.exists() else {}
+    except orjson.JSONDecodeError as error:
+        raise TocsinError(f"{path} is not valid JSON: {error}") from None

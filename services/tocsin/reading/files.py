@@ -26,6 +26,7 @@ Input = str | Path | Mapping[str, Any]
 Row = tuple[int, Mapping[str, Any] | BadRecordError]
 
 _ROUNDED_ID = re.compile(r"\d([.,]\d+)?[eE]\+\d+")
+_JSON_ARRAY = re.compile(r"\s*\[\s*\{")
 _JSON_LINE = re.compile(r'^\s*\{\s*"', re.MULTILINE)
 
 
@@ -79,6 +80,8 @@ def _rows(data: bytes, settings: InputSettings) -> Iterator[Row]:
         ) from None
     if not text.strip():
         return
+    if _JSON_ARRAY.match(text):
+        raise TocsinError("this is a JSON array. Give one object a line, as jq -c '.[]' writes.")
     lines = enumerate(io.StringIO(text, newline=None), 1)
     if not _JSON_LINE.search("\n".join(text[:65536].lstrip().split("\n", 2)[:2])):
         yield from table_rows(lines, settings)

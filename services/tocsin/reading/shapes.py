@@ -17,7 +17,8 @@ from tocsin.text import unescape
 MAX_EXTRA_BYTES = 256 * 1024
 
 _TWITTER_NOTICES = {"limit", "warning", "disconnect", "scrub_geo", "status_withheld"}
-_GUARDED_ID = re.compile(r"""'(\d+)'?|="(\d+)\"""")  # How people stop a spreadsheet rounding it.
+# Digits as a spreadsheet dresses them: '12', ="12" or 12.0.
+_DRESSED_ID = re.compile(r"""(?:'|=")(\d+)['"]?|(\d{1,15})\.0+""")
 
 
 def read_row(row: Mapping[str, Any], settings: InputSettings) -> Post | Deletion | None:
@@ -72,8 +73,8 @@ def _id(value: Any) -> str:
     text = str(value).strip()
     if len(text) > MAX_ID_CHARACTERS:
         raise BadRecordError(f"the id is longer than {MAX_ID_CHARACTERS:,} characters")
-    guarded = _GUARDED_ID.fullmatch(text)
-    return guarded[1] or guarded[2] if guarded else text
+    dressed = _DRESSED_ID.fullmatch(text)
+    return dressed[1] or dressed[2] if dressed else text
 
 
 def _time(value: Any, settings: InputSettings) -> datetime:

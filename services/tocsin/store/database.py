@@ -27,9 +27,11 @@ CREATE INDEX posts_by_id ON posts (id);
 CREATE INDEX posts_by_event ON posts (event_id);
 CREATE TABLE events (
     event_id TEXT PRIMARY KEY, confirmed INTEGER NOT NULL, size INTEGER NOT NULL,
-    first_seen TEXT NOT NULL, last_seen TEXT NOT NULL, title TEXT NOT NULL, keywords TEXT NOT NULL,
+    first_seen TEXT NOT NULL, last_seen TEXT NOT NULL, title TEXT, keywords TEXT NOT NULL,
     score REAL NOT NULL, parent_id TEXT
 );
+-- An event has no title while all its posts are deleted.
+CREATE VIEW shown_events AS SELECT * FROM events WHERE title IS NOT NULL;
 CREATE TABLE merges (event_id TEXT PRIMARY KEY, merged_into TEXT NOT NULL);
 CREATE INDEX merges_by_target ON merges (merged_into);
 CREATE TABLE alerts (
@@ -108,58 +110,49 @@ class Store:
         self._db.close()
 
     def add(self, records: Iterable[Record]) -> None:
-        run = self._db.execute
-        touched: set[str] = set()
         with self._db:
-            for r in records:
-                match r:
-                    case RankedPost():
-                        row = (
-                            r.id,
-                            iso(r.created_at),
-                            r.text,
-                            r.event_id,
-                            r.first_story,
-                            r.readable,
-                        )
-                        triage = (r.type, _json(r.types), r.priority, r.priority_level)
-                        run(_insert("posts", 11), (*row, *triage, _json(r.extra)))
-                    case Event():
-                        span = (
-                            r.event_id,
-                            r.confirmed,
-                            r.size,
-                            iso(r.first_seen),
-                            iso(r.last_seen),
-                        )
-                        run(
-                            _insert("events", 9),
-                            (*span, r.title, _json(r.keywords), r.score, r.parent_id),
-                        )
-                        touched.add(r.event_id)
-                    case Merge():
-                        run("DELETE FROM events WHERE event_id = ?", (r.event_id,))
-                        run(
-                            "UPDATE merges SET merged_into = ? WHERE merged_into = ?",
-                            (r.into, r.event_id),
-                        )
-                        run(_insert("merges", 2), (r.event_id, r.into))
-                    case Deletion():
-                        gone = run(
-                            "DELETE FROM posts WHERE id = ? RETURNING id, event_id", (r.id,)
-                        ).fetchall()
-                        self._db.executemany(_insert("deleted", 2), gone)
-                        touched.update(self._current(event) for _, event in gone if event)
-                    case Alert():
-                        run(
-                            _insert("alerts", 4),
-                            (r.event_id, r.post_id, iso(r.created_at), r.reason),
-                        )
-                    case Rejection():
-                        run(_insert("rejections", 2), (r.origin, r.reason))
-            if run("SELECT 1 FROM deleted LIMIT 1").fetchone():
-                for event_id in touched:
+            touched = {event_id for record in records for event_id in self._add(record)}
+            if self._db.execute("SELECT 1 FROM deleted LIMIT 1").fetchone():
+                for event_id in {self._current(event_id) for event_id in touched if event_id}:
                     self._redact(event_id)
+
+    def _add(self, record: Record) -> list[str | None]:
+        """Returns the ids of the events whose description may have to change."""
+        run = self._db.execute
+        match record:
+            case RankedPost() as post:
+                own = (post.id, iso(post.created_at), post.text)
+                event = (post.event_id, post.first_story, post.readable)
+                triage = (post.type, _json(post.types), post.priority, post.priority_level)
+                self._put("posts", *own, *event, *triage, _json(post.extra))
+                return [post.event_id]
+            case Event():
+                extent = (record.size, iso(record.first_seen), iso(record.last_seen))
+                words = (record.title, _json(record.keywords))
+                rank = (record.score, record.parent_id)
+                self._put("events", record.event_id, record.confirmed, *extent, *words, *rank)
+                return [record.event_id]
+            case Merge(event_id=part, into=into):
+                run("DELETE FROM events WHERE event_id = ?", (part,))
+                run("UPDATE merges SET merged_into = ? WHERE merged_into = ?", (into, part))
+                self._put("merges", part, into)
+                return [into]
+            case Deletion():
+                query = "DELETE FROM posts WHERE id = ? RETURNING event_id"
+                events = [event_id for (event_id,) in run(query, (record.id,))]
+                for event_id in events:
+                    self._put("deleted", record.id, event_id)
+                return events
+            case Alert() as alert:
+                self._put(
+                    "alerts", alert.event_id, alert.post_id, iso(alert.created_at), alert.reason
+                )
+            case Rejection():
+                self._put("rejections", record.origin, record.reason)
+        return []
+
+    def _put(self, table: str, *row: object) -> None:
+        self._db.execute(f"INSERT OR REPLACE INTO {table} VALUES ({'?, ' * (len(row) - 1)}?)", row)
 
     def _current(self, event_id: str) -> str:
         query = "SELECT merged_into FROM merges WHERE event_id = ?"
@@ -173,12 +166,9 @@ class Store:
         query = f"""SELECT text FROM posts WHERE event_id IN {_PARTS}
                     ORDER BY priority DESC, rowid LIMIT {SAMPLE_POSTS}"""
         texts = [text[:TITLE_CHARACTERS] for (text,) in run(query, event)]
-        if texts:
-            title, keywords = headline(texts, [terms(text) for text in texts])
-            query = "UPDATE events SET title = ?, keywords = ? WHERE event_id = ?"
-            run(query, (title, _json(keywords), event_id))
-        else:
-            run("DELETE FROM events WHERE event_id = :event", event)
+        title, keywords = headline(texts, [terms(text) for text in texts])
+        query = "UPDATE events SET title = ?, keywords = ? WHERE event_id = ?"
+        run(query, (title if texts else None, _json(keywords), event_id))
 
     def posts(self) -> Iterator[PostResult]:
         """In time order."""
@@ -214,7 +204,8 @@ class Store:
 
     def events(self) -> Iterator[EventResult]:
         """Confirmed events first, then by score."""
-        query = "SELECT * FROM events ORDER BY confirmed DESC, score DESC, first_seen, event_id"
+        query = """SELECT * FROM shown_events
+                   ORDER BY confirmed DESC, score DESC, first_seen, event_id"""
         for id, confirmed, size, first, last, title, keywords, score, parent in self._db.execute(
             query
         ):
@@ -245,8 +236,8 @@ class Store:
             "posts": "posts",
             "unreadable": "posts WHERE NOT readable",
             "not_assessed": "posts WHERE priority_level IS NULL",
-            "events": "events",
-            "confirmed_events": "events WHERE confirmed",
+            "events": "shown_events",
+            "confirmed_events": "shown_events WHERE confirmed",
             "alerts": "alerts",
             "rejected": "rejections",
             "deleted": "deleted",
@@ -262,7 +253,3 @@ _time = datetime.fromisoformat
 
 def _json(value: object) -> str:
     return orjson.dumps(value).decode()
-
-
-def _insert(table: str, columns: int) -> str:
-    return f"INSERT OR REPLACE INTO {table} VALUES ({'?, ' * (columns - 1)}?)"

@@ -13,6 +13,7 @@ import orjson
 
 from tocsin.errors import TocsinError
 from tocsin.folders import publishing
+from tocsin.inference import load_onnxruntime
 from tocsin.manifests import write_manifest
 from tocsin.store.database import AlertResult, EventResult, PostResult, RejectionResult, Store, iso
 
@@ -103,10 +104,8 @@ def cpu_name() -> str:
 
 
 def _versions() -> dict[str, str]:
-    import onnxruntime
-
     return {
         "python": platform.python_version(),
-        "onnxruntime": onnxruntime.__version__,
+        "onnxruntime": load_onnxruntime().__version__,
         **{name: version(name) for name in ("tocsin", "numpy", "tokenizers")},
     }

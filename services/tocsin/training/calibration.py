@@ -5,28 +5,26 @@ from itertools import product
 
 import numpy as np
 
-from tocsin.classifier.manifest import best_types
+from tocsin.classifier.manifest import choose_types
 from tocsin.errors import TocsinError
 from tocsin.graphs import Array
 from tocsin.training.labels import TYPES, Example
-from tocsin.training.scores import HIGH, macro_f1, truth
+from tocsin.training.scores import HIGH, asked, macro_f1, truth
 
 
-def thresholds(true: Array, probabilities: Array) -> list[float]:
+def priors(examples: Sequence[Example]) -> list[float]:
+    return _rounded((truth(examples).sum(axis=0) + 1) / (asked(examples).sum(axis=0) + 2))
+
+
+def thresholds(examples: Sequence[Example], probabilities: Array) -> list[float]:
     """scale * prior ** power. Rare types have too few posts for a threshold of their own."""
+    true, judged, shares = truth(examples), asked(examples), priors(examples)
+
+    def f1(thresholds: list[float]) -> float:
+        return macro_f1(true, choose_types(probabilities, TYPES, shares, thresholds)[1] & judged)
+
     grid = product(np.arange(0.2, 1.05, 0.1), np.arange(0.1, 0.85, 0.1))
-    candidates = [_rounded(scale * _priors(true) ** power) for scale, power in grid]
-    return max(candidates, key=lambda at: macro_f1(true, probabilities >= at))
-
-
-def preferences(true: Array, probabilities: Array) -> list[float]:
-    """prior ** -power. Without it, the commonest types would be nearly every post's best."""
-
-    def merit(weights: list[float]) -> float:
-        chosen = np.eye(len(TYPES), dtype=bool)[best_types(probabilities, weights)]
-        return float((chosen & true).any(axis=1).mean() * macro_f1(true, chosen))
-
-    return max((_rounded(_priors(true) ** -power) for power in np.arange(0, 1.05, 0.1)), key=merit)
+    return max((_rounded(scale * np.array(shares) ** power) for scale, power in grid), key=f1)
 
 
 def type_importance(examples: Sequence[Example]) -> list[float]:
@@ -44,9 +42,5 @@ def cutoffs(examples: Sequence[Example], priorities: list[float]) -> list[float]
     return _rounded(np.quantile(priorities, [(levels < level).mean() for level in (1, 2, 3)]))
 
 
-def _priors(true: Array) -> Array:
-    return np.asarray((true.sum(axis=0) + 1) / (len(true) + 2))
-
-
 def _rounded(values: Array) -> list[float]:
-    return [round(float(value), 4) for value in values]
+    return [round(float(value), 6) for value in values]

@@ -26,9 +26,7 @@ networks were then trained on all the training posts.
 |---|--:|--:|
 | Types and priority | {train.typed:,} | {test.typed:,} |
 | Informativeness | {train.graded:,} | {test.graded:,} |
-| Chatter, as Other-Irrelevant | {train.chatter:,} | {test.chatter:,} |
-
-The informative posts also teach the type network what is not Other-Irrelevant.
+| On or off topic, for informativeness | {train.topical:,} | {test.topical:,} |
 
 Training files: {files}.
 
@@ -38,9 +36,11 @@ Training files: {files}.
 
 ## Types
 
-A type applies when its probability reaches its threshold. Its importance is the share of its
-training posts that are High or Critical. Medium, High and Critical begin at priorities of
-{cutoffs}.
+Other-Irrelevant means "about no crisis": its probability is multiplied by that of the grade
+unrelated, and every other type's by the rest. The best type has the highest probability over the
+root of its prior. Further types apply from their thresholds up, unless the post is irrelevant.
+A type's importance is the share of its training posts that are High or Critical. Medium, High and
+Critical begin at priorities of {cutoffs}.
 
 | Type | Threshold | Importance |
 |---|--:|--:|
@@ -64,7 +64,7 @@ by crowd workers, and are under the MIT licence. The model holds no post.
 class _Counts:
     def __init__(self, labels: Labels) -> None:
         self.typed, self.graded = len(labels.typed), len(labels.graded)
-        self.chatter = len(labels.chatter)
+        self.topical = len(labels.topical)
 
 
 def model_card(

@@ -11,12 +11,13 @@ from sklearn.model_selection import GroupKFold
 from tokenizers import Tokenizer
 from torch.nn import functional
 
+from tocsin.classifier.manifest import IRRELEVANT
 from tocsin.errors import TocsinError
 from tocsin.graphs import Array
 from tocsin.logs import log
 from tocsin.training.kim import KimCNN, Loss
 from tocsin.training.labels import TYPES, Example, unseen
-from tocsin.training.scores import truth
+from tocsin.training.scores import asked, truth
 
 FOLDS = 3
 MOST_EPOCHS, PATIENCE = 15, 2
@@ -31,22 +32,33 @@ class Task:
     """Whether a post is in exactly one class."""
 
     def loss(self, examples: Sequence[Example]) -> Loss:
-        true = torch.tensor(self.truth(examples), dtype=torch.float32)
-        if self.exclusive:
-            return lambda logits, rows: functional.cross_entropy(logits, true[rows])
-        asked = torch.tensor([[float(name in e.asked) for name in TYPES] for e in examples])
+        true = torch.tensor(self.truth(examples))
+        if self.exclusive:  # Cross entropy, where the true class may be any of several.
+            return lambda logits, rows: (
+                -(
+                    logits.log_softmax(dim=1)
+                    .masked_fill(~true[rows], -torch.inf)
+                    .logsumexp(dim=1)
+                    .mean()
+                )
+            )
+        # Assessors looked no further at an irrelevant post, so it says nothing of the other types.
+        irrelevant = torch.tensor([name == IRRELEVANT for name in TYPES])
+        counted = torch.tensor(asked(examples)) & (irrelevant | (true & ~irrelevant).any(1, True))
         entropy = functional.binary_cross_entropy_with_logits
-        return lambda logits, rows: entropy(logits, true[rows], weight=asked[rows])
+        return lambda logits, rows: entropy(logits, true[rows].float(), counted[rows].float())
 
     def probabilities(self, network: KimCNN, posts: Sequence[list[int]]) -> Array:
         logits = network.logits(posts)
         return (logits.softmax(dim=1) if self.exclusive else logits.sigmoid()).numpy()
 
 
+def _grades(examples: Sequence[Example]) -> Array:
+    return np.array([[grade in example.grades for grade in range(3)] for example in examples])
+
+
 TYPING = Task("types", 64, truth, exclusive=False)
-GRADING = Task(
-    "informativeness", 32, lambda examples: np.eye(3, dtype=bool)[[e.grade for e in examples]], True
-)
+GRADING = Task("informativeness", 32, _grades, exclusive=True)
 
 
 @dataclass(frozen=True)
@@ -67,7 +79,6 @@ class Fitter:
     def fit(self, task: Task, examples: list[Example], extra: list[Example]) -> Fitted:
         """`extra` examples are learned from, but never scored."""
         torch.manual_seed(self._seed)
-        torch.set_flush_denormal(True)  # Adam's moments for rare words decay into them, slowly.
         epochs, held_out = self._cross_validate(task, examples, extra)
         network, examples = self._new_network(task, examples), examples + extra
         for epoch in islice(network.epochs(self.ids(examples), task.loss(examples)), epochs):
@@ -94,7 +105,8 @@ class Fitter:
             folds.append((network, training, held, self.ids(tuning)))
 
         true = task.truth(examples)
-        top, best = -1.0, (0, np.empty(0))
+        top = -1.0
+        best: tuple[int, Array] = (0, true)
         for epoch in range(1, MOST_EPOCHS + 1):
             predicted = np.zeros(true.shape, np.float32)
             for network, training, held, posts in folds:

@@ -1,8 +1,9 @@
 """Labelled posts for the classifier, recognised by their label columns."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from tocsin.errors import TocsinError
 from tocsin.reading.columns import plain
@@ -27,8 +28,14 @@ _RENAMED = {
     "Other-KnownAlready": "Report-OriginalEvent",
     "Report-SignificantEventChange": "Report-NewSubEvent",
 }
-_IRRELEVANT = frozenset({"Other-Irrelevant"})
-_GRADES = {"relatedandinformative": 0, "relatedbutnotinformative": 1, "notrelated": 2}
+INFORMATIVE, RELATED, UNRELATED = range(3)
+_GRADES = {
+    "relatedandinformative": frozenset({INFORMATIVE}),
+    "relatedbutnotinformative": frozenset({RELATED}),
+    "notrelated": frozenset({UNRELATED}),
+    "ontopic": frozenset({INFORMATIVE, RELATED}),
+    "offtopic": frozenset({UNRELATED}),
+}
 
 
 @dataclass(frozen=True)
@@ -41,27 +48,20 @@ class Example:
     asked: frozenset[str] = frozenset(TYPES)
     """The types that its assessors could choose. 2018's could not choose Report-Location."""
     level: int | None = None
-    grade: int = 0
+    grades: frozenset[int] = frozenset()
+    """Its informativeness is one of these."""
 
 
 @dataclass
 class Labels:
     typed: list[Example] = field(default_factory=list)
     graded: list[Example] = field(default_factory=list)
-    chatter: list[Example] = field(default_factory=list)
-
-    def relevance(self) -> list[Example]:
-        """Further examples of what is Other-Irrelevant, and of what is not.
-
-        With chatter alone, the type network would call any kind of crisis that TREC-IS lacks
-        irrelevant. CrisisLexT26's informative posts cover many more kinds.
-        """
-        informative = (e for e in unseen(self.graded, self.typed) if e.grade == 0)
-        return self.chatter + [replace(e, asked=_IRRELEVANT) for e in informative]
+    topical: list[Example] = field(default_factory=list)
+    """Only on or off topic. The off-topic ones are everyday chatter, which the others lack."""
 
     def without(self, held: "Labels") -> "Labels":
-        seen = [*held.typed, *held.graded, *held.chatter]
-        return Labels(*(unseen(part, seen) for part in (self.typed, self.graded, self.chatter)))
+        seen = [*held.typed, *held.graded, *held.topical]
+        return Labels(*(unseen(part, seen) for part in (self.typed, self.graded, self.topical)))
 
 
 def unseen(examples: Iterable[Example], seen: Sequence[Example]) -> list[Example]:
@@ -88,21 +88,21 @@ def read_labels(files: Sequence[Path]) -> Labels:
                 event = str(row.get("event") or file.stem)
                 if true:
                     labels.typed.append(Example(*_text(post), event, true, asked, level))
-        elif "informativeness" in columns:
-            grades = ((p, _GRADES.get(plain(str(row.get("informativeness"))))) for p, row in rows)
-            labels.graded += [
-                Example(*_text(post), file.stem, grade=grade)
-                for post, grade in grades
-                if grade is not None
-            ]
-        elif chatter := [post for post, row in rows if plain(str(row.get("label"))) == "offtopic"]:
-            labels.chatter += [Example(*_text(post), file.stem, _IRRELEVANT) for post in chatter]
+        elif graded := _graded(file, rows, "informativeness"):
+            labels.graded += graded
+        elif topical := _graded(file, rows, "label"):
+            labels.topical += topical
         else:
             raise TocsinError(
                 f"{file} has no labels. It needs a column 'categories' (TREC-IS), "
                 "'Informativeness' (CrisisLexT26), or 'label' with 'off-topic' (CrisisLexT6)."
             )
     return labels
+
+
+def _graded(file: Path, rows: list[tuple[Post, dict[str, Any]]], column: str) -> list[Example]:
+    found = ((post, _GRADES.get(plain(str(row.get(column))))) for post, row in rows)
+    return [Example(*_text(post), file.stem, grades=grades) for post, grades in found if grades]
 
 
 def _text(post: Post) -> tuple[str, str, str]:

@@ -7,9 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.metrics import f1_score, roc_auc_score
 
+from tocsin.classifier.manifest import IRRELEVANT
 from tocsin.classifier.stage import Classifier
 from tocsin.ranker.importance import prioritise
-from tocsin.training.labels import TYPES, Example, Labels
+from tocsin.training.labels import INFORMATIVE, TYPES, UNRELATED, Example, Labels
 
 HIGH = 2
 
@@ -19,6 +20,10 @@ Score = tuple[str, float, float | None]
 
 def truth(examples: Sequence[Example]) -> NDArray[np.bool_]:
     return np.array([[name in example.types for name in TYPES] for example in examples])
+
+
+def asked(examples: Sequence[Example]) -> NDArray[np.bool_]:
+    return np.array([[name in example.asked for name in TYPES] for example in examples])
 
 
 def macro_f1(true: NDArray[np.bool_], predicted: NDArray[np.bool_]) -> float:
@@ -46,13 +51,16 @@ def score(folder: Path, test: Labels) -> list[Score]:
                 ("Truly High or Critical posts so rated", rated[urgent].mean(), None),
                 ("Priority finds them: ROC AUC", roc_auc_score(urgent, priorities), 0.5),
             ]
-    if test.chatter:
-        triages = classifier.triage([example.text for example in test.chatter])
+    if chatter := [example.text for example in test.topical if example.grades == {UNRELATED}]:
+        triages = classifier.triage(chatter)
         raised = [prioritise(triage)[1] in ("High", "Critical") for triage in triages]
         scores.append(("Chatter rated High or Critical", float(np.mean(raised)), None))
+    if related := [example.text for example in test.topical if UNRELATED not in example.grades]:
+        dismissed = [bool(t and t.type == IRRELEVANT) for t in classifier.triage(related)]
+        scores.append(("On-topic posts called irrelevant", float(np.mean(dismissed)), None))
     if test.graded:
         triages = classifier.triage([example.text for example in test.graded])
-        informative = [example.grade == 0 for example in test.graded]
+        informative = [example.grades == {INFORMATIVE} for example in test.graded]
         if any(informative) and not all(informative):
             values = [triage.informativeness if triage else 0 for triage in triages]
             scores.append(("Informativeness: ROC AUC", roc_auc_score(informative, values), 0.5))

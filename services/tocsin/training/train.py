@@ -13,8 +13,9 @@ from tocsin.classifier.manifest import (
     MANIFEST,
     TOKENIZER,
     Manifest,
-    best_types,
+    choose_types,
     informativeness,
+    weigh_types,
 )
 from tocsin.encoder.models import download
 from tocsin.encoder.source import read_source, read_tokenizer, read_weights
@@ -26,7 +27,7 @@ from tocsin.training import calibration
 from tocsin.training.card import model_card
 from tocsin.training.fitting import GRADING, TYPING, Fitter
 from tocsin.training.labels import TYPES, read_labels
-from tocsin.training.scores import Score, score, truth
+from tocsin.training.scores import Score, score
 
 CARD = "README.md"
 
@@ -41,8 +42,8 @@ def train(
         weights = calibration.type_importance(labels.typed)
         tokenizer, embeddings = _word_pieces(seed)
         fitter = Fitter(tokenizer, embeddings, seed)
-        grader = fitter.fit(GRADING, labels.graded, [])
-        typer = fitter.fit(TYPING, labels.typed, labels.relevance())
+        grader = fitter.fit(GRADING, labels.graded, labels.topical)
+        typer = fitter.fit(TYPING, labels.typed, [])
 
         graph = Graph()
         types = graph("Sigmoid", typer.network.add_to(graph))
@@ -51,16 +52,23 @@ def train(
         (folder / GRAPH).write_bytes(model)
         tokenizer.save(str(folder / TOKENIZER), pretty=False)
 
-        true = truth(labels.typed)
-        preferences = calibration.preferences(true, typer.held_out)
-        best = best_types(typer.held_out, preferences)
-        values = informativeness(GRADING.probabilities(grader.network, fitter.ids(labels.typed)))
-        priorities = [importance(weights[t], float(v)) for t, v in zip(best, values, strict=True)]
+        graded = GRADING.probabilities(grader.network, fitter.ids(labels.typed))
+        weighed = weigh_types(typer.held_out, graded, TYPES)
+        priors, thresholds = (
+            calibration.priors(labels.typed),
+            calibration.thresholds(labels.typed, weighed),
+        )
+        chosen = zip(
+            choose_types(weighed, TYPES, priors, thresholds)[0],
+            informativeness(graded),
+            strict=True,
+        )
+        priorities = [importance(weights[best], float(value)) for best, value in chosen]
         manifest = Manifest(
             fingerprint=f"kim-{hashlib.sha256(model).hexdigest()[:12]}",
             types=TYPES,
-            thresholds=calibration.thresholds(true, typer.held_out),
-            preferences=preferences,
+            thresholds=thresholds,
+            priors=priors,
             importance=weights,
             cutoffs=calibration.cutoffs(labels.typed, priorities),
         )

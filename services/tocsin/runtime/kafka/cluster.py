@@ -26,6 +26,16 @@ from tocsin.settings import KafkaSettings
 
 TIMEOUT = 10.0
 
+# A new topic, or a broker that restarts. The admin client does not ask again by itself.
+_LEADER_MOVING = (
+    KafkaError.NOT_LEADER_FOR_PARTITION,
+    KafkaError.LEADER_NOT_AVAILABLE,
+    KafkaError.FENCED_LEADER_EPOCH,
+    KafkaError.UNKNOWN_LEADER_EPOCH,
+    KafkaError.OFFSET_NOT_AVAILABLE,
+    KafkaError.UNKNOWN_TOPIC_OR_PART,
+)
+
 T = TypeVar("T")
 
 
@@ -50,7 +60,7 @@ class Cluster:
         self.stream = settings.stream
         self._settings = config.ClientSettings(settings)
         self._last_error: KafkaError | None = None
-        self._logger = logging.Logger("librdkafka")
+        self._logger = logging.Logger("librdkafka", logging.DEBUG)
         self._logger.addFilter(self._settings)
         self._logger.addHandler(logging.NullHandler())
         if chatty or "debug" in self._settings.given:
@@ -153,8 +163,21 @@ class Cluster:
     ) -> Offsets:
         if not (request := {TopicPartition(*partition): spec for partition in partitions}):
             return {}
-        futures = self.admin.list_offsets(request, isolation_level=level, request_timeout=TIMEOUT)
-        return {Partition(p.topic, p.partition): self.result(f).offset for p, f in futures.items()}
+        deadline = time.monotonic() + TIMEOUT
+        while True:
+            asked = self.admin.list_offsets(request, isolation_level=level, request_timeout=TIMEOUT)
+            try:
+                return {
+                    Partition(p.topic, p.partition): self.result(f).offset for p, f in asked.items()
+                }
+            except KafkaException as error:
+                if error_of(error).code() not in _LEADER_MOVING or time.monotonic() > deadline:
+                    raise
+            time.sleep(0.1)
+            for topic in {partition.topic for partition in request}:
+                self.admin.list_topics(
+                    topic, TIMEOUT
+                )  # Replaces what it has cached of the leaders.
 
     def committed(self, group: str) -> Offsets:
         """What a group has committed, without waiting for a transaction that is still open."""

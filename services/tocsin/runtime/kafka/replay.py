@@ -6,7 +6,7 @@ from collections.abc import Callable
 from datetime import datetime
 from itertools import islice
 
-from confluent_kafka import KafkaError, KafkaException
+from confluent_kafka import KafkaException
 
 from tocsin.clock import SPAN, Clock
 from tocsin.errors import TocsinError
@@ -25,7 +25,7 @@ from tocsin.settings import PaceSettings
 
 TRANSACTION_RECORDS = 2000
 TICK_SECONDS = 0.05
-ATTEMPTS = 5
+PATIENCE_SECONDS = 180.0
 
 
 def replay(
@@ -33,17 +33,15 @@ def replay(
 ) -> int:
     """Send what an earlier replay of the same corpus has not, and return how much that was."""
     job = _Replay(cluster, corpus, check_layout(cluster))
-    failures, failed_at = 0, -1
     while True:
         try:
             job.send(pace, progress)
         except KafkaException as error:
-            if error_of(error).code() == KafkaError._FENCED and job.superseded():
-                raise TocsinError("Another replay has taken over this stream.") from None
-            failures, failed_at = failures + 1 if job.sent == failed_at else 1, job.sent
-            if failures == ATTEMPTS or lasting(error_of(error), cluster.stream):
+            stuck = time.monotonic() - job.last_commit > PATIENCE_SECONDS
+            if stuck or lasting(error_of(error), cluster.stream):
                 raise
             log.warning("Going on from the last commit", reason=cluster.describe(error))
+            time.sleep(1)
         else:
             return job.sent - (job.found or 0)
 
@@ -59,11 +57,8 @@ class _Replay:
         self.found: int | None = None
         """How many records an earlier process had sent."""
         self.sent = 0
-
-    def superseded(self) -> bool:
-        """A transaction that timed out is fenced too, with no other replay about."""
-        latest = Registry(self._cluster).entries("replay")[-1:]
-        return any(replay["process"] != self._process for replay in latest)
+        self.last_commit = time.monotonic()
+        self._began = False
 
     def send(self, pace: PaceSettings, progress: Callable[[int, int], None]) -> None:
         cluster, records = self._cluster, self._corpus.records
@@ -98,6 +93,7 @@ class _Replay:
                     position = self._entry(self.sent + len(batch), sequence, clock)
                     writer.send(entry(cluster, "replay", self._id, position))
                 self.sent += len(batch)
+                self._began, self.last_commit = True, time.monotonic()
             if self.sent >= ready:
                 writer.idle()
                 time.sleep(TICK_SECONDS)
@@ -126,6 +122,8 @@ class _Replay:
     def _resume(self) -> int:
         """Find what is sent already, and return the stream's next sequence number."""
         replays = Registry(self._cluster).entries("replay")
+        if self._began and replays[-1]["process"] != self._process:
+            raise TocsinError("Another replay has taken over this stream.")
         self.sent = next((replay["sent"] for replay in replays if replay["id"] == self._id), 0)
         self.found = self.sent if self.found is None else self.found
         if not (replays and replays[-1]["id"] == self._id):

@@ -45,9 +45,9 @@ class Role(ABC):
         """Set the offsets to start from. Input that retention has removed comes back rejected."""
         starts, ends = self.cluster.starts(partitions), self.cluster.ends(partitions)
         self.offsets = {p: max(starts[p], stored.get(p, 0)) for p in partitions}
-        self.committed = {p: stored[p] for p in partitions if p in stored}
         losses = []
-        for partition, offset in self.committed.items():
+        for partition in (partition for partition in partitions if partition in stored):
+            offset = stored[partition]
             if offset > ends[partition]:
                 raise TocsinError(
                     f"{partition} ends at offset {ends[partition]}, before the stored {offset}: it "

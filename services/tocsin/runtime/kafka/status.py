@@ -1,11 +1,15 @@
 """How far each stage is behind its input."""
 
 import time
+from collections.abc import Iterator
 from dataclasses import dataclass
+
+from confluent_kafka import KafkaException
 
 from tocsin.errors import TocsinError
 from tocsin.logs import log
 from tocsin.runtime.kafka.cluster import TIMEOUT, Cluster, Offsets
+from tocsin.runtime.kafka.failures import error_of, lasting
 from tocsin.runtime.kafka.registry import Registry
 from tocsin.runtime.kafka.topics import INPUTS
 
@@ -32,22 +36,26 @@ def lag(cluster: Cluster, stage: str, ends: Offsets | None = None) -> int:
     """In offsets, of which each transaction takes one more than it has records."""
     committed = cluster.committed(stage)
     if ends is None:
-        ends = cluster.ends(cluster.partitions(*_inputs(cluster, stage, committed)))
+        # The encoders' offsets show whether they also read a topic of the user's.
+        topics = {cluster.name(INPUTS[stage]), *(partition.topic for partition in committed)}
+        ends = cluster.ends(cluster.partitions(*topics))
     done = cluster.starts(ends) | committed
     return sum(max(0, end - done[partition]) for partition, end in ends.items())
-
-
-def _inputs(cluster: Cluster, stage: str, committed: Offsets) -> set[str]:
-    """The encoders' offsets show whether they also read a topic of the user's."""
-    return {cluster.name(INPUTS[stage]), *(partition.topic for partition in committed)}
 
 
 def wait_until_through(cluster: Cluster, timeout: float | None) -> None:
     """Wait for any replay to end, and then for all that the input holds to pass every stage."""
     began = reported = time.monotonic()
-
-    def pause(waiting_for: str) -> None:
-        nonlocal reported
+    waits = _waits(cluster)
+    while True:
+        try:
+            waiting_for = next(waits, None)
+        except KafkaException as error:
+            if lasting(error_of(error), cluster.stream):
+                raise
+            waits, waiting_for = _waits(cluster), f"Kafka ({cluster.describe(error)})"
+        if waiting_for is None:
+            return
         if timeout is not None and time.monotonic() - began > timeout:
             raise TocsinError(f"Gave up after {timeout:g} s, waiting for {waiting_for}.")
         if time.monotonic() - reported > _REPORT_SECONDS:
@@ -55,16 +63,18 @@ def wait_until_through(cluster: Cluster, timeout: float | None) -> None:
             reported = time.monotonic()
         time.sleep(0.1)
 
+
+def _waits(cluster: Cluster) -> Iterator[str]:
     while True:
         registry = Registry(cluster)
-        replays = registry.entries("replay")
-        if not replays or replays[-1]["sent"] == replays[-1]["records"]:
+        if any(replay["sent"] < replay["records"] for replay in registry.entries("replay")[-1:]):
+            yield "the replay to end; if it was interrupted, run it again"
+        elif source := registry.first("source"):
             break
-        pause("the replay to end; if it was interrupted, run it again")
-    for stage in INPUTS:
-        topics = _inputs(cluster, stage, cluster.committed(stage))
-        if stage == "encoder":
-            topics |= {source["topic"] for source in registry.entries("source")}
+        else:
+            yield "the stream's first encoder"
+    for stage, own_input in INPUTS.items():
+        topics = {cluster.name(own_input), *([source["topic"]] if stage == "encoder" else [])}
         ends = cluster.ends(cluster.partitions(*topics))
         while behind := lag(cluster, stage, ends):
-            pause(f"the {stage}, which is {behind:,} behind")
+            yield f"the {stage}, which is {behind:,} behind"

@@ -66,7 +66,8 @@ class Worker(Role):
 
     def _reassign(self) -> list[Envelope]:
         partitions = sorted(self._membership.partitions)
-        losses = self.resume(partitions, self._starts | self._stored(partitions))
+        self.committed = self._stored(partitions)
+        losses = self.resume(partitions, self._starts | self.committed)
         self.group = self._membership.metadata
         self._reader.assign(self.offsets)
         self.meter.active.set(bool(partitions))

@@ -1,0 +1,1 @@
+"""Measurements for docs/benchmarks.md. Run each with `python -m benchmarks.NAME --help`."""

@@ -1,0 +1,56 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+import tocsin
+from tocsin.classifier.stage import Classifier
+from tocsin.encoder.models import fetch
+from tocsin.encoder.stage import Encoder
+from tocsin.reading.files import read
+from tocsin.samples import DEMO
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def cache_dir(tmp_path_factory):
+    """Every test run converts its models anew, and sees none of the developer's settings."""
+    folder = tmp_path_factory.mktemp("cache")
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.startswith("TOCSIN_")]:
+            patch.delenv(name)
+        patch.setenv("TOCSIN_CACHE_DIR", str(folder))
+        yield folder
+
+
+@pytest.fixture(scope="session")
+def defaults(cache_dir):
+    return tocsin.Settings(cache_dir=cache_dir)
+
+
+@pytest.fixture(scope="session")
+def encoder(defaults):
+    return Encoder(fetch(defaults))
+
+
+@pytest.fixture(scope="session")
+def classifier():
+    return Classifier()
+
+
+@pytest.fixture(scope="session")
+def demo_posts(defaults):
+    return read([DEMO], defaults).posts
+
+
+@pytest.fixture(scope="session")
+def classified(encoder, classifier, demo_posts):
+    return classifier.process(encoder.process(demo_posts))

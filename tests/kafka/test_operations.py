@@ -1,0 +1,98 @@
+import re
+import shutil
+from urllib.error import URLError
+from urllib.request import urlopen
+
+import pytest
+from confluent_kafka.admin import NewPartitions
+
+from tests.kafka.broker import free_port
+from tests.kafka.deployment import eventually
+from tests.making import command
+from tocsin.encoder.manifest import MANIFEST
+from tocsin.encoder.models import fetch
+from tocsin.samples import DEMO
+
+
+def get(port, path):
+    try:
+        with urlopen(f"http://127.0.0.1:{port}{path}", timeout=10) as response:
+            return response.read().decode()
+    except URLError:
+        return None
+
+
+def metric(port, name, stage):
+    return float(re.search(rf'^{name}{{stage="{stage}"}} (.*)$', get(port, "/metrics"), re.M)[1])
+
+
+def test_metrics_health_and_status_follow_the_stream_and_the_broker(stream):
+    port = free_port()
+    stream.command("replay", DEMO)
+    assert re.search(r"encoder +0 +35\d", stream.command("status").stdout)
+    service = stream.serve("all", "--metrics-port", port)
+    stream.export()
+    assert get(port, "/readyz") == get(port, "/healthz") == "OK\n"
+    for stage in ("encoder", "ranker"):
+        eventually(lambda stage=stage: metric(port, "tocsin_lag", stage) == 0)
+        assert metric(port, "tocsin_posts_total", stage) == 345
+        assert metric(port, "tocsin_latency_seconds_count", stage) == 345
+        assert metric(port, "tocsin_rejected_total", stage) == 0
+    assert metric(port, "tocsin_state_bytes", "clusterer") > 0
+
+    stream.broker.kill()
+    try:
+        eventually(lambda: get(port, "/readyz") is None)
+        assert get(port, "/healthz")
+    finally:
+        stream.broker.start()
+    eventually(lambda: get(port, "/readyz"))
+    service.stop()
+
+
+def test_a_change_that_does_not_fit_the_stream_is_refused_with_the_way_out(
+    stream, defaults, tmp_path
+):
+    stream.serve("all", "--window", 500).until("Working", times=4).stop()
+    assert "--window 500. Start the clusterer with" in stream.serve("clusterer").last_words()
+
+    other = shutil.copytree(fetch(defaults), tmp_path / "other")
+    (other / MANIFEST).write_text((other / MANIFEST).read_text().replace('"fast-', '"custom-'))
+    assert (
+        "Pass that --model, or start a new stream"
+        in stream.serve("encoder", "--model", other).last_words()
+    )
+
+    wider = NewPartitions(f"{stream.stream}.posts", 4)
+    stream.cluster.result(*stream.cluster.admin.create_partitions([wider]).values())
+    assert "need equal numbers" in stream.serve("encoder").last_words()
+
+
+def test_a_broker_limit_is_named(stream):
+    refused = stream.serve("classifier", "-X", "session.timeout.ms=2000")
+    assert "-X session.timeout.ms" in refused.last_words()
+
+
+def test_an_unreachable_broker_gets_one_line():
+    address = f"127.0.0.1:{free_port()}"
+    error = command("status", "--brokers", address, fails=True).stderr
+    assert error.startswith(f"Error: Cannot reach Kafka at {address}")
+    assert (error.count("\n"), "refused" in error) == (1, True)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["-X", "isolation.level=read_uncommitted"], "remove isolation.level"),
+        (["-X", "no.such.setting=1"], "no.such.setting"),
+        (["-X", "hunter2"], "expected KEY=VALUE"),
+        (["--oauth-provider", "nowhere:token"], "--oauth-provider"),
+        (["--stream", "a.b"], "letters, digits"),
+    ],
+)
+def test_a_bad_setting_is_refused_before_connecting(arguments, message):
+    error = command(
+        "status", "--brokers", f"127.0.0.1:{free_port()}", *arguments, fails=True
+    ).stderr
+    assert message in error
+    assert "hunter2" not in error

@@ -1,0 +1,87 @@
+"""Posts and runs for tests."""
+
+import json
+import random
+import subprocess
+import sys
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+
+import numpy as np
+
+from tocsin.records import Embedding, new_post, pack_vectors
+from tocsin.samples import DEMO
+
+START = datetime(2024, 5, 3, 10, tzinfo=UTC)
+TOCSIN = [sys.executable, "-m", "tocsin"]
+RESULT_FILES = ("posts.jsonl", "events.jsonl", "alerts.jsonl", "rejected.jsonl")
+
+
+def at(minutes):
+    return START + timedelta(minutes=minutes)
+
+
+def row(id, text, minutes=None):
+    return {
+        "id": str(id),
+        "created_at": at(id if minutes is None else minutes).isoformat(),
+        "text": text,
+    }
+
+
+def embedded(id, topic, time=None, text=None):
+    """A post whose vector lies along axis `topic`."""
+    (vector,) = pack_vectors(np.eye(16)[[topic]])
+    post = new_post(str(id), text or f"post {id}", time or at(id))
+    return replace(post, embedding=Embedding(vector, "test", True))
+
+
+def in_batches(stage, records, sizes):
+    """Everything that a stage puts out, given the records in batches of these sizes, in a cycle."""
+    output, start, turn = [], 0, 0
+    while start < len(records):
+        size = sizes[turn % len(sizes)]
+        output += stage.process(records[start : start + size])
+        start, turn = start + size, turn + 1
+    return output
+
+
+def write_lines(path, rows):
+    path.write_text("".join(json.dumps(row) + "\n" for row in rows))
+    return path
+
+
+def read_lines(path):
+    return [json.loads(line) for line in path.read_bytes().splitlines()]
+
+
+def untidy_stream(path, posts, seed=0):
+    """Distinct posts spliced from the demo's, with repeats, deletions and bad rows among them."""
+    texts, chance = [post["text"] for post in read_lines(DEMO)], random.Random(seed)
+    rows = []
+    for number in range(posts):
+        ending = " ".join(chance.choice(texts).split()[-3:])
+        rows.append(row(number, f"{texts[number * len(texts) // posts]} {ending}"))
+        if (draw := chance.random()) < 0.02:
+            rows.append(rows[-1])
+        elif draw < 0.05:
+            rows.append({"delete": {"status": {"id_str": str(number + chance.randint(-40, 5))}}})
+        elif draw < 0.06:
+            rows.append({"id": f"bad-{number}", "created_at": "never", "text": "rejected"})
+    return write_lines(path, rows)
+
+
+def command(*arguments, fails=False, **options):
+    done = subprocess.run(
+        [*TOCSIN, *map(str, arguments)], capture_output=True, text=True, timeout=400, **options
+    )
+    assert "Traceback" not in done.stderr, done.stderr
+    assert bool(done.returncode) == fails, done.stdout + done.stderr
+    return done
+
+
+def assert_same_results(one, other):
+    for name in RESULT_FILES:
+        assert (one / name).read_bytes() == (other / name).read_bytes(), f"{name} differs"
+    counts = [json.loads((folder / "run.json").read_text())["counts"] for folder in (one, other)]
+    assert counts[0] == counts[1]

@@ -1,0 +1,34 @@
+import ast
+from pathlib import Path
+
+import pytest
+
+import tocsin
+
+PACKAGE = Path(tocsin.__file__).parent
+SERVICES = {"encoder", "classifier", "clusterer", "ranker", "replayer"}
+MAY_IMPORT = {
+    "cli": {"runtime", "training", "reading", "store", *SERVICES},
+    "runtime": {"reading", "store", *SERVICES},
+    "training": {"reading", *SERVICES},
+    **{service: {"reading", "store"} for service in SERVICES},
+    "reading": set(),
+    "store": set(),
+}
+
+
+def imported_parts(file):
+    for node in ast.walk(ast.parse(file.read_text())):
+        if isinstance(node, ast.ImportFrom) and node.module.startswith("tocsin"):
+            yield from (f"{node.module}.{alias.name}".split(".")[1] for alias in node.names)
+
+
+@pytest.mark.parametrize("part", MAY_IMPORT)
+def test_imports_point_one_way(part):
+    used = {name for file in (PACKAGE / part).rglob("*.py") for name in imported_parts(file)}
+    assert used & MAY_IMPORT.keys() <= {part, *MAY_IMPORT[part]}
+
+
+def test_shared_modules_import_no_part():
+    used = {name for file in PACKAGE.glob("[a-z]*.py") for name in imported_parts(file)}
+    assert not used & MAY_IMPORT.keys()

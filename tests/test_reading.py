@@ -1,0 +1,276 @@
+import json
+from contextlib import suppress
+from datetime import UTC, datetime
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.making import START, at, row, write_lines
+from tocsin.errors import BadRecordError, TocsinError
+from tocsin.reading.files import read
+from tocsin.reading.times import parse_time
+from tocsin.records import Deletion, dumps
+from tocsin.settings import InputSettings
+
+TWO_POSTS = [("1786335000000000010", at(0), "NA"), ("1786335000000000011", at(1), "Crue; là, oui")]
+
+
+@pytest.fixture
+def load(tmp_path):
+    def load(content, **settings):
+        path = tmp_path / "posts"
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return read([path], InputSettings(**settings))
+
+    return load
+
+
+def seen(corpus):
+    return [(post.id, post.created_at, post.text) for post in corpus.posts]
+
+
+def rejected(corpus):
+    return {int(r.origin.rpartition(":")[2]): r.reason for r in corpus.rejections}
+
+
+def table(header="id,created_at,text", separator=",", end="\n", quote='"'):
+    rows = [
+        f"{id},{time:%Y-%m-%d %H:%M},{{}}".replace(",", separator).format(quote + text + quote)
+        for id, time, text in TWO_POSTS
+    ]
+    return end.join([header.replace(",", separator), *reversed(rows)]) + end
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        table(),
+        table(separator=";"),
+        table(separator="|"),
+        table(separator="\t", quote=""),
+        table(separator=", "),
+        table(end="\r\n"),
+        table(end="\r"),
+        table(end="\n\n,,\n"),
+        table(end=",,\n"),
+        table("Tweet ID,Created At,Tweet Text"),
+        table("ID,TIMESTAMP,Message"),
+        "\ufeff" + table(),
+        "Flood posts, exported in May;;\n;;\n" + table(separator=";"),
+        "sep=;\n" + table(separator=";"),
+        table() + "id,created_at,text\n",
+        table().replace("\n1786335000000000010", "\n'1786335000000000010'"),
+        table("id,date,time,text").replace("03 10", "03,10"),
+    ],
+)
+def test_a_table_reads_the_same_however_it_was_saved(load, content):
+    corpus = load(content)
+    assert (seen(corpus), corpus.rejections) == (TWO_POSTS, [])
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "cp1252"])
+def test_another_encoding_is_named_as_the_cause_and_can_be_given(load, encoding):
+    content = table().encode(encoding)
+    try:
+        message = str(load(content).rejections)
+    except TocsinError as error:
+        message = str(error)
+    assert "--encoding" in message
+    assert seen(load(content, encoding=encoding)) == TWO_POSTS
+
+
+@pytest.mark.parametrize("separator", ["\t", ","])
+@pytest.mark.parametrize("last", ['Water is 12" deep', 'It is 12"', "No quote"])
+def test_an_opening_quote_swallows_no_row(load, separator, last):
+    texts = ['"Stay indoors says the mayor', "Power is out", last, '"Go" he said']
+    lines = [separator.join([str(n), at(n).isoformat(), text]) for n, text in enumerate(texts)]
+    corpus = load("\n".join([separator.join(["id", "created_at", "text"]), *lines]))
+    assert [post.text for post in corpus.posts] == texts
+
+
+def test_a_quoted_text_may_span_lines_and_rejections_keep_their_line(load):
+    corpus = load(
+        'id,created_at,text\n1,2024-05-03,"one\r\n2, three, four"\n2,2024-05-03,a,b\n3,,c\n'
+    )
+    assert [post.text for post in corpus.posts] == ["one\n2, three, four"]
+    assert {line: reason[:7] for line, reason in rejected(corpus).items()} == {
+        4: "4 cells",
+        5: "no time",
+    }
+
+
+def test_each_bad_line_is_rejected_with_its_reason_and_the_rest_goes_on(load):
+    lines = [
+        '{"id": "2", "text": "cut off',
+        json.dumps(row(1, "kept")),
+        "",
+        json.dumps({"id": "3", "created_at": "2024-05-03"}),
+        json.dumps({**row(4, "x"), "created_at": "yesterday"}),
+        json.dumps({**row(5, "x"), "id": None}),
+        json.dumps(row(6, "x" * 50_001)),
+        json.dumps({**row(7, "x"), "deep": json.loads("[" * 300 + "]" * 300)}),
+        "[1, 2]",
+    ]
+    corpus = load("\n".join(lines))
+    assert [post.text for post in corpus.posts] == ["kept"]
+    causes = {
+        1: "JSON",
+        4: "no text",
+        5: "yesterday",
+        6: "no id",
+        7: "50,000",
+        8: "JSON",
+        9: "object",
+    }
+    assert rejected(corpus).keys() == causes.keys()
+    assert all(cause in rejected(corpus)[line] for line, cause in causes.items())
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        "2024-05-03T10:00:00Z",
+        "2024-05-03 12:00:00+02:00",
+        "2024-05-03 10:00:00 UTC",
+        "2024-05-03 12:00 GMT+2",
+        "2024/05/03 10:00",
+        "2024.05.03 10:00",
+        "20240503100000",
+        "Fri May 03 10:00:00 +0000 2024",
+        "Fri, 03 May 2024 10:00:00 GMT",
+        "3 May 2024 10:00",
+        "03-May-24 10:00",
+        "May 3, 2024 10:00 AM",
+        1714730400,
+        "1714730400000",
+        1714730400000000,
+        "45415.4166667",
+        datetime(2024, 5, 3, 10, tzinfo=UTC),
+    ],
+)
+def test_times(value):
+    assert parse_time(value) == START
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        "yesterday",
+        "10:00",
+        "May 2024",
+        "3 May",
+        "2024",
+        7,
+        True,
+        [],
+        "2024-13-01",
+        "2024-05-03 10:00 EST",
+        "0001-01-01T00:00+05:00",
+    ],
+)
+def test_what_is_not_a_whole_time_is_rejected(value):
+    with pytest.raises(BadRecordError):
+        parse_time(value)
+
+
+def test_day_and_month_are_settled_by_the_file_or_by_the_option_and_never_guessed(load):
+    ambiguous = "id,created_at,text\n1,03/05/2024 10:00,a\n"
+    with pytest.raises(TocsinError, match=r"posts:2: day and month .* --date-order"):
+        load(ambiguous)
+    assert load(ambiguous, date_order="dmy").posts[0].created_at == START
+    assert load(ambiguous, date_order="mdy").posts[0].created_at.month == 3
+    assert load(ambiguous + "2,13/05/2024 10:00,b\n").posts[0].created_at == START
+    assert load(ambiguous + "2,05/13/2024 10:00,b\n").posts[0].created_at.month == 3
+    assert list(rejected(load(ambiguous + "2,05/13/2024,b\n", date_order="dmy"))) == [3]
+
+
+def test_a_twitter_id_gives_the_time_and_other_columns_are_kept(load):
+    (post,) = load('Tweet ID, Tweet Text, Label\n"1786335000000000010","a",flood\n').posts
+    assert (post.created_at.date(), post.extra) == (START.date(), {"Label": "flood"})
+
+
+@pytest.mark.parametrize("written", ["12", " 12 ", "'12", "'12'", '="12"', "12.0"])
+def test_an_id_is_the_same_however_a_spreadsheet_wrote_it(load, written):
+    assert load(f"id,created_at,text\n{written},2024-05-03,a\n").posts[0].id == "12"
+
+
+def test_rounded_ids_get_a_message_and_stay_apart(load, caplog):
+    corpus = load("id,created_at,text\n1.78634E+18,2024-05-03,a\n1.78634E+18,2024-05-03,b\n")
+    assert len({post.key for post in corpus.posts}) == 2
+    assert "spreadsheet has rounded" in caplog.text
+
+
+def test_twitter_v1_gives_whole_text_deletions_and_notices(load):
+    base = {"created_at": "Fri May 03 10:00:00 +0000 2024", "text": "cut…"}
+    lines = [
+        {**base, "id": 1.0e18, "id_str": "11", "extended_tweet": {"full_text": "Water &amp; food"}},
+        {"limit": {"track": 12}},
+        {**base, "id_str": "12", "retweeted_status": {"full_text": "Two trapped"}},
+        {"delete": {"status": {"id_str": "11"}}},
+    ]
+    corpus = load("\n".join(map(json.dumps, lines)))
+    assert seen(corpus) == [("11", START, "Water & food"), ("12", START, "Two trapped")]
+    assert (corpus.records[-1], corpus.notices, corpus.rejections) == (Deletion(id="11"), 1, [])
+
+
+def test_nested_fields_can_be_named(load):
+    line = json.dumps({"key": 7, "body": {"words": "a", "meta": {"at": 1714730400}}})
+    corpus = load(line, id_field="key", text_field="body.words", time_field="body.meta.at")
+    assert seen(corpus) == [("7", START, "a")]
+
+
+def test_files_merge_by_time_and_a_deletion_follows_the_row_before_it(tmp_path):
+    deletion = {"delete": {"status": {"id_str": "9"}}}
+    one = write_lines(tmp_path / "one", [row(5, "a"), row(1, "b"), deletion])
+    other = write_lines(tmp_path / "other", [row(2, "c"), row(0, "d")])
+    assert [record.id for record in read([one, other], InputSettings()).records] == list("01925")
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("", "empty"),
+        ("a,b\n1,2\n", "--text-field"),
+        ('[\n{"id": 1}]', "JSON array"),
+        ("id,text\n1,a\n", "no time"),
+    ],
+)
+def test_a_file_with_no_usable_post_fails_and_says_why(load, content, cause):
+    with pytest.raises(TocsinError, match=cause):
+        load(content)
+
+
+VALUES = st.recursive(
+    st.none()
+    | st.booleans()
+    | st.integers()
+    | st.floats()
+    | st.text(max_size=12)
+    | st.from_regex(r"[0-9/.:TZ +-]{1,24}", fullmatch=True),
+    lambda inner: (
+        st.lists(inner, max_size=2)
+        | st.dictionaries(st.sampled_from(["status", "id", "text"]), inner)
+    ),
+    max_leaves=4,
+)
+NAMES = ["id", "id_str", "text", "created_at", "date", "time", "delete", "retweeted_status", "x"]
+
+
+@given(st.dictionaries(st.sampled_from(NAMES), VALUES), st.booleans())
+def test_no_row_ends_in_a_traceback(changes, on_a_good_row):
+    with suppress(TocsinError):
+        corpus = read(
+            [(row(1, "a") if on_a_good_row else {}) | changes, row(2, "b")], InputSettings()
+        )
+        assert len(corpus.records) + len(corpus.rejections) == 2
+        assert dumps([corpus.records, corpus.rejections])
+
+
+@given(
+    st.lists(st.sampled_from([b'"', b",", b"\n", b"\r", b"\0", b"\xff", b"1", b"2024-05-03", b"a"]))
+)
+def test_no_table_ends_in_a_traceback(load, pieces):
+    corpus = load(b"id,created_at,text\n1,2024-05-03,a\n" + b"".join(pieces))
+    assert corpus.posts[0].text == "a"
+    assert dumps([corpus.records, corpus.rejections])
