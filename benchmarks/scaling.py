@@ -7,7 +7,6 @@ import time
 from benchmarks.harness import arguments, distinct, header, line, read_posts
 from benchmarks.streams import as_file, local_broker
 from tests.kafka.deployment import Deployment
-from tocsin.runtime.kafka.status import lag
 
 
 def rate(broker, folder, file, posts, workers):
@@ -26,7 +25,7 @@ def rate(broker, folder, file, posts, workers):
         began = time.monotonic()
         for encoder in encoders:
             encoder.send_signal(signal.SIGCONT)
-        while lag(stream.cluster, "encoder") > 6:  # The last markers take one offset each.
+        while stream.lag("encoder") > 6:  # The last markers take one offset each.
             time.sleep(0.2)
         seconds = time.monotonic() - began
         assert len(stream.posts("encoded")) == posts

@@ -29,7 +29,7 @@ def test_a_preset_matches_sentence_transformers_in_any_batch(name, cache_dir, de
     preset = PRESETS[name]
     reference = SentenceTransformer(str(download(preset.repository, preset.revision)), device="cpu")
 
-    cosines = (vectors_of(encoder, texts) * unit(reference.encode(texts))).sum(axis=1)
+    cosines = (vectors_of(encoder, texts) * unit(reference.encode(texts, batch_size=4))).sum(axis=1)
     assert cosines.mean() >= 0.99
     assert cosines.min() >= 0.95
     assert (encoder.manifest.precision, encoder.manifest.revision) == ("int8", preset.revision)

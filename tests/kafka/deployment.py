@@ -13,6 +13,7 @@ from tests.making import TOCSIN, command
 from tocsin.runtime.kafka import topics
 from tocsin.runtime.kafka.cluster import Cluster
 from tocsin.runtime.kafka.reader import Reader
+from tocsin.runtime.kafka.status import Lags
 from tocsin.settings import KafkaSettings, TopicSettings
 
 STAGES = ("encoder", "classifier", "clusterer", "ranker")
@@ -62,6 +63,7 @@ class Deployment:
         self.stream = f"s{uuid.uuid4().hex[:8]}"
         self.options = ["--brokers", broker.address, "--stream", self.stream]
         self.cluster = Cluster(KafkaSettings(brokers=broker.address, stream=self.stream))
+        self.lag = Lags(self.cluster).of
         self.services = []
         if partitions:
             topics.create(self.cluster, TopicSettings(partitions=partitions))

@@ -57,11 +57,24 @@ def test_a_worker_that_has_left_its_group_cannot_commit(stream):
     cluster, posts = stream.cluster, f"{stream.stream}.posts"
     with closing(Membership(cluster, "encoder", [posts], sticky=False)) as member:
         eventually(member.poll)
+        offsets = dict.fromkeys(member.partitions, 1)
     writer = Writer(cluster, "zombie")
     with pytest.raises(KafkaException, match="UNKNOWN_MEMBER_ID"), writer.transaction():
         writer.send(wrap(embedded(1, 0), cluster.partitions(cluster.name("encoded"))[0]))
-        writer.send_offsets(dict.fromkeys(member.partitions, 1), member.metadata)
-    assert (stream.posts("encoded"), cluster.committed("encoder")) == ([], {})
+        writer.send_offsets(offsets, member.metadata)
+    with closing(Reader(cluster, "encoder")) as reader:
+        assert (stream.posts("encoded"), reader.committed(offsets)) == ([], {})
+
+
+@pytest.mark.parametrize("flushes", [True, False])
+def test_a_fenced_writer_fails_with_kafkas_own_error_and_commits_nothing(stream, flushes):
+    former = Writer(stream.cluster, "clusterer")
+    Writer(stream.cluster, "clusterer")
+    with pytest.raises(KafkaException, match="fenced"), former.transaction():
+        former.send_all([wrap(embedded(1, 0), stream.cluster.only_partition("clustered"))])
+        if flushes:
+            former.flush()
+    assert stream.posts("clustered") == []
 
 
 class Journalled:

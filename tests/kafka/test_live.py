@@ -12,7 +12,6 @@ from confluent_kafka.admin import NewTopic
 from tests.kafka.deployment import eventually
 from tests.making import at, read_lines, row
 from tocsin.records import Embedding, dumps, new_post
-from tocsin.runtime.kafka.status import lag
 
 FIELDS = ["--id-field", "key", "--text-field", "body.words", "--time-field", "body.meta.at"]
 
@@ -79,7 +78,7 @@ def test_from_says_where_a_new_stream_starts_and_a_restart_skips_nothing(stream,
     start = start.replace("TIME", datetime.fromtimestamp(now - 300, UTC).isoformat())
     arguments = ["encoder", "--input-topic", bus, *FIELDS, "--from", start]
     first = stream.serve(*arguments)
-    eventually(lambda: stream.cluster.committed("encoder") and not lag(stream.cluster, "encoder"))
+    eventually(lambda: first.said("Working") and not stream.lag("encoder"))
     first.stop()
     stream.produce([theirs(3)], bus, partition=1)
     stream.serve(*arguments)

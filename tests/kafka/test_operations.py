@@ -1,3 +1,4 @@
+import os
 import re
 import shutil
 from urllib.error import URLError
@@ -66,6 +67,17 @@ def test_a_change_that_does_not_fit_the_stream_is_refused_with_the_way_out(
     wider = NewPartitions(f"{stream.stream}.posts", 4)
     stream.cluster.result(*stream.cluster.admin.create_partitions([wider]).values())
     assert "need equal numbers" in stream.serve("encoder").last_words()
+
+
+def test_a_stage_that_hangs_ends_its_process(stream, tmp_path):
+    (tmp_path / "sitecustomize.py").write_text(
+        "import time\n"
+        "from tocsin.runtime.kafka import metrics, writer\n"
+        "metrics.STUCK_SECONDS = 5\n"
+        "writer.Writer.send_offsets = lambda *_: time.sleep(999)\n"
+    )
+    hanging = stream.serve("ranker", env={**os.environ, "PYTHONPATH": str(tmp_path)})
+    assert "ranker has been stuck" in hanging.last_words()
 
 
 def test_a_broker_limit_is_named(stream):

@@ -10,7 +10,6 @@ from tests.making import assert_same_results, at, read_lines, row, untidy_stream
 from tocsin.records import Deletion, Mark, new_post
 from tocsin.replayer.pace import LONGEST_PAUSE, schedule
 from tocsin.runtime.kafka.envelopes import wrap
-from tocsin.runtime.kafka.status import lag
 from tocsin.runtime.kafka.writer import Writer
 from tocsin.samples import DEMO
 from tocsin.settings import PaceSettings
@@ -95,7 +94,7 @@ def test_a_partition_far_ahead_is_paused_and_loses_nothing(stream, encoder):
     with writer.transaction():
         writer.send(wrap(new_post("0", "", at(0)), others[0], 0))
         writer.send_all([wrap(Mark(sequence=count), partition) for partition in (ahead, *others)])
-    eventually(lambda: not lag(stream.cluster, "clusterer"))
+    eventually(lambda: not stream.lag("clusterer"))
     assert [int(message.key()) for message in stream.messages("clustered")] == list(range(count))
 
 

@@ -9,7 +9,6 @@ from typing import Any, NamedTuple, TypeVar
 
 from confluent_kafka import (
     Consumer,
-    ConsumerGroupTopicPartitions,
     IsolationLevel,
     KafkaError,
     KafkaException,
@@ -52,6 +51,20 @@ Offsets = dict[Partition, int]
 
 def to_kafka(offsets: Offsets) -> list[TopicPartition]:
     return [TopicPartition(*partition, offset) for partition, offset in offsets.items()]
+
+
+def committed(consumer: Consumer, partitions: Iterable[Partition], timeout: float) -> Offsets:
+    """What the consumer's group has committed.
+
+    The admin client could ask too, but aborts the process if a broker goes down meanwhile
+    (confluentinc/librdkafka#4605).
+    """
+    if not (wanted := [TopicPartition(*partition) for partition in partitions]):
+        return {}
+    found = consumer.committed(wanted, timeout)
+    if error := next((p.error for p in found if p.error), None):
+        raise KafkaException(error)
+    return {Partition(p.topic, p.partition): p.offset for p in found if p.offset >= 0}
 
 
 class Cluster:
@@ -178,15 +191,6 @@ class Cluster:
                 self.admin.list_topics(
                     topic, TIMEOUT
                 )  # Replaces what it has cached of the leaders.
-
-    def committed(self, group: str) -> Offsets:
-        """What a group has committed, without waiting for a transaction that is still open."""
-        request = [ConsumerGroupTopicPartitions(self.name(group))]
-        (future,) = self.admin.list_consumer_group_offsets(
-            request, request_timeout=TIMEOUT
-        ).values()
-        found = self.result(future).topic_partitions
-        return {Partition(p.topic, p.partition): p.offset for p in found if p.offset >= 0}
 
 
 @contextmanager

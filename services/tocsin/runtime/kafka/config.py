@@ -12,6 +12,8 @@ CLIENT = {
     "client.id": "tocsin",
     "allow.auto.create.topics": False,
     "socket.keepalive.enable": True,
+    # After a rebootstrap, librdkafka 2.16 can hang for good in send_offsets_to_transaction.
+    "metadata.recovery.strategy": "none",
     "retry.backoff.ms": 20,
     "reconnect.backoff.max.ms": 1000,
     "topic.metadata.refresh.interval.ms": 30_000,

@@ -28,8 +28,8 @@ def replay_dead_letters(cluster: Cluster) -> int:
     """
     topic, posts = cluster.only_partition(_NAME), cluster.partitions(cluster.name("posts"))
     writer, count = Writer(cluster, _NAME), 0
-    start = max(cluster.starts([topic])[topic], cluster.committed(_NAME).get(topic, 0))
     with closing(Reader(cluster, _NAME)) as reader:
+        start = max(cluster.starts([topic])[topic], reader.committed([topic]).get(topic, 0))
         group = reader.consumer.consumer_group_metadata()
         for batch in filter(None, reader.scan(topic, start, cluster.ends([topic])[topic])):
             payloads = [b64decode(r.payload) for r in _rejections(batch) if r.payload]

@@ -1,5 +1,6 @@
 """/metrics, /healthz and /readyz."""
 
+import time
 from collections.abc import Sequence
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -11,7 +12,9 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from tocsin.errors import TocsinError
 from tocsin.runtime.kafka.cluster import Cluster
 from tocsin.runtime.kafka.metrics import LAG, Meter
-from tocsin.runtime.kafka.status import lag
+from tocsin.runtime.kafka.status import Lags
+
+REFRESH_SECONDS = 5.0
 
 
 class Monitor(ThreadingHTTPServer):
@@ -23,13 +26,17 @@ class Monitor(ThreadingHTTPServer):
         except OSError as error:
             raise TocsinError(f"Cannot serve metrics on {host}:{port}: {error.strerror}.") from None
         self.meters, self.connected = meters, True
-        self._cluster = cluster
+        self._due = 0.0
+        self._lags = Lags(cluster)
         Thread(target=self.serve_forever, daemon=True).start()
 
     def refresh(self) -> None:
+        if time.monotonic() < self._due:
+            return
+        self._due = time.monotonic() + REFRESH_SECONDS
         try:
             for meter in self.meters:
-                LAG.labels(meter.stage).set(lag(self._cluster, meter.stage))
+                LAG.labels(meter.stage).set(self._lags.of(meter.stage))
             self.connected = True
         except (KafkaException, TocsinError):
             self.connected = False

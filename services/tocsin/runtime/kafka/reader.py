@@ -6,7 +6,7 @@ from contextlib import closing
 
 from confluent_kafka import OFFSET_BEGINNING, KafkaError, KafkaException, Message, TopicPartition
 
-from tocsin.runtime.kafka.cluster import Cluster, Offsets, Partition, to_kafka
+from tocsin.runtime.kafka.cluster import TIMEOUT, Cluster, Offsets, Partition, committed, to_kafka
 from tocsin.runtime.kafka.failures import lasting
 
 BATCH = 1000
@@ -32,6 +32,10 @@ class Reader:
     def close(self) -> None:
         self.consumer.close()
 
+    def committed(self, partitions: Iterable[Partition]) -> Offsets:
+        """The group's offsets, once any transaction that holds newer ones has ended."""
+        return committed(self.consumer, partitions, 3 * TIMEOUT)
+
     def assign(self, offsets: Offsets) -> None:
         self._next, self._paused = dict(offsets), set()
         self.consumer.assign(to_kafka(offsets))
@@ -45,9 +49,9 @@ class Reader:
             self.consumer.incremental_assign(to_kafka({p: self._next[p] for p in go}))
         self._paused = paused
 
-    def poll(self, seconds: float = BATCH_SECONDS) -> list[Fetched]:
+    def poll(self, seconds: float = BATCH_SECONDS, most: int = BATCH) -> list[Fetched]:
         fetched: list[Fetched] = []
-        for message in self.consumer.consume(BATCH, seconds):
+        for message in self.consumer.consume(most, seconds):
             error, offset = message.error(), message.offset() or 0
             if error and error.code() != KafkaError._PARTITION_EOF:
                 if error.fatal() or error.code() in _MUST_START_OVER or lasting(error, ""):

@@ -1,5 +1,6 @@
 """Each stage wired to its topics, and a process that runs one or more of them."""
 
+import os
 import uuid
 from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
@@ -7,6 +8,7 @@ from contextlib import ExitStack
 from dataclasses import asdict
 from functools import partial
 from threading import Event
+from typing import NoReturn
 
 from tocsin import records
 from tocsin.errors import BadRecordError, StateMismatchError, TocsinError
@@ -15,7 +17,7 @@ from tocsin.reading.times import parse_time
 from tocsin.runtime.kafka.cluster import Cluster, Offsets, Partition
 from tocsin.runtime.kafka.decoding import decode_classified, decode_input
 from tocsin.runtime.kafka.loop import keep_working
-from tocsin.runtime.kafka.metrics import Meter
+from tocsin.runtime.kafka.metrics import STUCK_SECONDS, Meter
 from tocsin.runtime.kafka.monitor import Monitor
 from tocsin.runtime.kafka.owner import Owner
 from tocsin.runtime.kafka.registry import Registry, claim, entry
@@ -25,7 +27,7 @@ from tocsin.runtime.kafka.worker import Worker
 from tocsin.runtime.kafka.writer import Writer
 from tocsin.settings import ServiceSettings
 
-MONITOR_SECONDS = 5.0
+STOP_SECONDS = 40.0
 
 Begin = Callable[[ExitStack], Role]
 
@@ -48,14 +50,23 @@ def serve(cluster: Cluster, stages: Sequence[str], settings: ServiceSettings, st
             pool.submit(keep_working, cluster, meter, stop, begin)
             for meter, begin in zip(meters, begins, strict=True)
         ]
-        while True:
+        while not (stop.is_set() or wait(running, 1, FIRST_COMPLETED).done):
+            if stuck := [meter.stage for meter in meters if not meter.alive]:
+                _abandon(f"The {stuck[0]} has been stuck for {STUCK_SECONDS:g} s")
             if monitor:
                 monitor.refresh()
-            if wait(running, MONITOR_SECONDS, FIRST_COMPLETED).done:
-                break
+        stop.set()
+        if wait(running, STOP_SECONDS).not_done:
+            _abandon(f"Could not stop cleanly within {STOP_SECONDS:g} s")
     for stage in running:
         stage.result()
     log.info("Stopped")
+
+
+def _abandon(reason: str) -> NoReturn:
+    """A thread that hangs inside a library cannot be joined. Leaving is as safe as kill -9."""
+    log.error(f"{reason}. Exiting; nothing that is committed is lost.")
+    os._exit(1)
 
 
 def _encoder(cluster: Cluster, meter: Meter, settings: ServiceSettings, stop: Event) -> Begin:

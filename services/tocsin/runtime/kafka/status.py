@@ -4,13 +4,13 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from confluent_kafka import KafkaException
+from confluent_kafka import Consumer, KafkaException
 
 from tocsin.errors import TocsinError
 from tocsin.logs import log
-from tocsin.runtime.kafka.cluster import TIMEOUT, Cluster, Offsets
+from tocsin.runtime.kafka.cluster import TIMEOUT, Cluster, Offsets, committed
 from tocsin.runtime.kafka.failures import error_of, lasting
-from tocsin.runtime.kafka.registry import Registry
+from tocsin.runtime.kafka.registry import Entry, Registry
 from tocsin.runtime.kafka.topics import INPUTS
 
 _REPORT_SECONDS = 10.0
@@ -23,24 +23,39 @@ class StageStatus:
     lag: int
 
 
+class Lags:
+    """In offsets, of which each transaction takes one more than it has records."""
+
+    def __init__(self, cluster: Cluster) -> None:
+        self._cluster = cluster
+        self._consumers: dict[str, Consumer] = {}
+        self._source: Entry | None = None
+
+    def ends(self, stage: str) -> Offsets:
+        topics = {self._cluster.name(INPUTS[stage])}
+        if stage == "encoder":
+            self._source = self._source or Registry(self._cluster).first("source")
+            topics |= {self._source["topic"]} if self._source else set()
+        return self._cluster.ends(self._cluster.partitions(*topics))
+
+    def of(self, stage: str, ends: Offsets | None = None) -> int:
+        ends = ends or self.ends(stage)
+        if stage not in self._consumers:  # It must not wait for a dead worker's transaction.
+            unsettled = {"isolation.level": "read_uncommitted"}
+            self._consumers[stage] = self._cluster.consumer(stage, **unsettled)
+        self._consumers[stage].poll(0)  # Lets it log, and renew its token.
+        done = self._cluster.starts(ends) | committed(self._consumers[stage], ends, TIMEOUT)
+        return sum(max(0, end - done[partition]) for partition, end in ends.items())
+
+
 def status(cluster: Cluster) -> list[StageStatus]:
     groups = {s: cluster.name(f"{s}-lease" if s in ("clusterer", "ranker") else s) for s in INPUTS}
     found = cluster.admin.describe_consumer_groups(list(groups.values()), request_timeout=TIMEOUT)
+    lags = Lags(cluster)
     return [
-        StageStatus(stage, len(cluster.result(found[group]).members), lag(cluster, stage))
+        StageStatus(stage, len(cluster.result(found[group]).members), lags.of(stage))
         for stage, group in groups.items()
     ]
-
-
-def lag(cluster: Cluster, stage: str, ends: Offsets | None = None) -> int:
-    """In offsets, of which each transaction takes one more than it has records."""
-    committed = cluster.committed(stage)
-    if ends is None:
-        # The encoders' offsets show whether they also read a topic of the user's.
-        topics = {cluster.name(INPUTS[stage]), *(partition.topic for partition in committed)}
-        ends = cluster.ends(cluster.partitions(*topics))
-    done = cluster.starts(ends) | committed
-    return sum(max(0, end - done[partition]) for partition, end in ends.items())
 
 
 def wait_until_through(cluster: Cluster, timeout: float | None) -> None:
@@ -69,12 +84,12 @@ def _waits(cluster: Cluster) -> Iterator[str]:
         registry = Registry(cluster)
         if any(replay["sent"] < replay["records"] for replay in registry.entries("replay")[-1:]):
             yield "the replay to end; if it was interrupted, run it again"
-        elif source := registry.first("source"):
+        elif registry.first("source"):
             break
         else:
             yield "the stream's first encoder"
-    for stage, own_input in INPUTS.items():
-        topics = {cluster.name(own_input), *([source["topic"]] if stage == "encoder" else [])}
-        ends = cluster.ends(cluster.partitions(*topics))
-        while behind := lag(cluster, stage, ends):
+    lags = Lags(cluster)
+    for stage in INPUTS:
+        ends = lags.ends(stage)
+        while behind := lags.of(stage, ends):
             yield f"the {stage}, which is {behind:,} behind"

@@ -1,19 +1,22 @@
 """A stage with no state: any number of workers share its partitions."""
 
+import time
 from collections.abc import Callable
 from contextlib import ExitStack, closing
 
-from confluent_kafka import KafkaException, TopicPartition
-
 from tocsin.logs import log
-from tocsin.runtime.kafka.cluster import TIMEOUT, Cluster, Offsets, Partition
+from tocsin.runtime.kafka.cluster import Cluster, Offsets
 from tocsin.runtime.kafka.envelopes import Decoder, Envelope, unwrap, wrap
 from tocsin.runtime.kafka.membership import Membership
 from tocsin.runtime.kafka.metrics import Meter
-from tocsin.runtime.kafka.reader import Reader
+from tocsin.runtime.kafka.reader import BATCH, Reader
 from tocsin.runtime.kafka.role import Role
 from tocsin.runtime.kafka.writer import Outgoing, Writer
 from tocsin.runtime.stages import Stage
+
+COMPUTE_SECONDS = 1.0
+"""What a batch should take. Long posts on a slow model would otherwise outlast the group's wait."""
+SMALLEST_BATCH = 16
 
 
 class Worker(Role):
@@ -33,6 +36,7 @@ class Worker(Role):
         """`enrol` enters the worker in the registry, and returns where a new stream starts."""
         super().__init__(cluster, meter, cleanup)
         self._stage, self._decode = stage, decode
+        self._most = SMALLEST_BATCH
         self._own_input, self._outputs = inputs[0], cluster.partitions(output)
         self.writer = Writer(cluster, f"{meter.stage}.{worker_id}")
         self._starts = enrol(self.writer)
@@ -44,7 +48,7 @@ class Worker(Role):
     def consume(self) -> list[Envelope]:
         if self._membership.poll():
             return self._reassign()
-        batch = [unwrap(fetched, self._decode) for fetched in self._reader.poll()]
+        batch = [unwrap(fetched, self._decode) for fetched in self._reader.poll(most=self._most)]
         for envelope in batch:
             # Only the replayer's own topic carries marks, so only there is a sequence an order.
             if envelope.partition.topic != self._own_input:
@@ -52,7 +56,11 @@ class Worker(Role):
         return batch
 
     def compute(self, batch: list[Envelope]) -> list[Outgoing]:
+        began = time.monotonic()
         records = self._stage.process([envelope.record for envelope in batch if envelope.record])
+        if batch:
+            fits = len(batch) * COMPUTE_SECONDS / max(time.monotonic() - began, 1e-6)
+            self._most = int(max(SMALLEST_BATCH, min(fits, 2 * self._most, BATCH)))
         # A record keeps its partition number, which keeps each partition of a replay in order.
         return [
             wrap(
@@ -66,7 +74,7 @@ class Worker(Role):
 
     def _reassign(self) -> list[Envelope]:
         partitions = sorted(self._membership.partitions)
-        self.committed = self._stored(partitions)
+        self.committed = self._reader.committed(partitions)
         losses = self.resume(partitions, self._starts | self.committed)
         self.group = self._membership.metadata
         self._reader.assign(self.offsets)
@@ -74,13 +82,3 @@ class Worker(Role):
         if partitions:
             log.info("Working", stage=self.meter.stage, partitions=list(map(str, partitions)))
         return losses
-
-    def _stored(self, partitions: list[Partition]) -> Offsets:
-        """This waits for any transaction that the last owner of a partition left open."""
-        if not partitions:
-            return {}
-        wanted = [TopicPartition(*partition) for partition in partitions]
-        found = self._reader.consumer.committed(wanted, 3 * TIMEOUT)
-        if error := next((p.error for p in found if p.error), None):
-            raise KafkaException(error)
-        return {Partition(p.topic, p.partition): p.offset for p in found if p.offset >= 0}

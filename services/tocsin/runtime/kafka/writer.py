@@ -19,6 +19,15 @@ class Outgoing(NamedTuple):
     headers: dict[str, Any] | None = None
 
 
+@contextmanager
+def _plain_errors() -> Iterator[None]:
+    """confluent-kafka raises a fatal error that it meets while polling as a SystemError's cause."""
+    try:
+        yield
+    except SystemError as error:
+        raise (error.__cause__ or error) from None
+
+
 class Writer:
     """Making one fences every earlier writer of its name, and settles what that one left open."""
 
@@ -40,13 +49,14 @@ class Writer:
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
-        self._producer.begin_transaction()
         try:
-            yield
-            self._retry(self._producer.commit_transaction)
+            with _plain_errors():
+                self._producer.begin_transaction()
+                yield
+                self._retry(self._producer.commit_transaction)
         except BaseException:
             # If this fails too, the next writer of this name or the broker's timeout aborts it.
-            with suppress(KafkaException):
+            with suppress(KafkaException), _plain_errors():
                 self._producer.abort_transaction(TIMEOUT / 2)
             raise
 
@@ -74,7 +84,8 @@ class Writer:
 
     def idle(self) -> None:
         """A producer logs and renews its token only while it is polled."""
-        self._producer.poll(0)
+        with _plain_errors():
+            self._producer.poll(0)
 
     def _delivered(self, error: KafkaError | None, message: Message) -> None:
         if error is None:  # A failed delivery fails the transaction's commit.
