@@ -22,6 +22,7 @@ def pipeline(broker, folder):
     with Deployment(broker, folder, partitions=6) as stream:
         for service in [stream.serve(stage) for stage in STAGES]:
             service.until("Working")
+        time.sleep(3)  # A service connects to its partitions after it says that it is working.
         yield stream
 
 
@@ -39,6 +40,7 @@ def delays(stream, count):
 
 def produce_live(stream, rows, rate):
     producer = Producer({"bootstrap.servers": stream.broker.address})
+    producer.list_topics(f"{stream.stream}.posts", 10)
     began = time.monotonic()
     for number, row in enumerate(rows):
         if (ahead := began + number / rate - time.monotonic()) > 0.005:

@@ -22,7 +22,7 @@ if __name__ == "__main__":
         stream.export()
         stream.replay(write_lines(folder / "rest", as_rows(posts[len(filling) :])), "--rate", 50)
 
-        header("Round", "Snapshot, bytes", "From kill -9 to a committed post, s")
+        header("Round", "From kill -9 to a committed post, s")
         for number in range(1, given.rounds + 1):
             standby = stream.serve("clusterer", "--window", window).until("Standing by")
             time.sleep(3)
@@ -35,5 +35,5 @@ if __name__ == "__main__":
                 lambda before=before: last_checkpoint(stream.cluster, "clusterer").journal > before
             )
             seconds = time.monotonic() - killed
-            line(number, f"{standby.said('Working')[0]['state_bytes']:,}", f"{seconds:.1f}")
+            line(number, f"{seconds:.1f}")
             owner = standby

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tocsin.clusterer.fsd import FirstStoryDetection
-from tocsin.clusterer.products import scaled_products
+from tocsin.clusterer.products import Products
 from tocsin.records import VECTOR_LIMIT, pack_vectors, unpack_vectors
 
 
@@ -80,5 +80,5 @@ def test_products_are_exact_at_the_ends_of_the_range():
     extremes = np.random.default_rng(0).choice([-VECTOR_LIMIT, VECTOR_LIMIT], (40, 1024))
     extremes[0], extremes[1] = VECTOR_LIMIT, -VECTOR_LIMIT
     vectors = extremes.astype(np.int8)
-    products = scaled_products(vectors, vectors, np.ones(40, np.float32))
+    products = Products()(vectors, vectors, np.ones(40, np.float32))
     assert (products == extremes @ extremes.T).all()

@@ -124,7 +124,7 @@ class ServiceSettings(Settings, SourceSettings):
         name="from",
     )
     order_wait: float = setting(
-        0.2, "Seconds that a live post waits for earlier ones on other partitions.", (0, 600)
+        0.1, "Seconds that a live post waits for earlier ones on other partitions.", (0, 600)
     )
     worker_id: str | None = setting(
         None, "A name that is unique among live workers and survives a restart.", shown="random"

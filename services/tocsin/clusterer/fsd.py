@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tocsin.clusterer.products import scaled_products
+from tocsin.clusterer.products import Products
 from tocsin.inference import usable_cores
 
 _BLOCK_POSTS = 256
@@ -32,6 +32,7 @@ class FirstStoryDetection:
         """The posts that a later one can still be compared with, oldest first."""
         self.squares = np.empty(0, np.int64)
         self.clusters: list[int] = []
+        self._products = Products()
         self._pool = ThreadPoolExecutor(usable_cores(), thread_name_prefix="fsd")
 
     def oldest(self, k: Any) -> Any:
@@ -69,7 +70,7 @@ class FirstStoryDetection:
             return [-1] * len(rows)
         posts = self.vectors[rows[0] : rows[-1] + 1]
         inverse_norms = (1 / np.sqrt(self.squares[low:high])).astype(np.float32)
-        similarity = scaled_products(posts, self.vectors[low:high], inverse_norms)
+        similarity = self._products(posts, self.vectors[low:high], inverse_norms)
 
         # The block spans every window in it. At both edges, hide what lies outside a post's own.
         early, late = np.arange(low, starts[-1]), np.arange(ends[0], high)

@@ -26,7 +26,9 @@ PRODUCER = {
     "transaction.timeout.ms": 10_000,
 }
 CONSUMER = {
-    "fetch.wait.max.ms": 100,
+    # Otherwise each small request of a live producer would cost the broker a fetch as well.
+    "fetch.min.bytes": 16 * 2**10,
+    "fetch.wait.max.ms": 50,
     "fetch.queue.backoff.ms": 10,
     "fetch.error.backoff.ms": 100,
     "fetch.max.bytes": 16 * 2**20,

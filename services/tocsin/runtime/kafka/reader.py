@@ -10,7 +10,7 @@ from tocsin.runtime.kafka.cluster import TIMEOUT, Cluster, Offsets, Partition, c
 from tocsin.runtime.kafka.failures import lasting
 
 BATCH = 1000
-BATCH_SECONDS = 0.05
+BATCH_SECONDS = 0.02
 STALL_SECONDS = 90.0
 """Longer than the broker takes to abort the transaction of a dead worker."""
 

@@ -34,6 +34,7 @@ class Writer:
     def __init__(self, cluster: Cluster, name: str) -> None:
         self._producer = cluster.producer(name)
         self._producer.poll(0)  # Lets it ask for its first token.
+        self._known: set[str] = set()
         self.ends: Offsets = {}
         """For each partition, the offset after the last message that `send_all` delivered."""
         try:
@@ -62,6 +63,9 @@ class Writer:
 
     def send(self, message: Outgoing, track: bool = False) -> None:
         (topic, number), key, value, headers = message
+        if topic not in self._known:  # Left alone, librdkafka may take a second to look it up.
+            self._producer.list_topics(topic, TIMEOUT)
+            self._known.add(topic)
         options: dict[str, Any] = {"on_delivery": self._delivered} if track else {}
         while True:
             try:
