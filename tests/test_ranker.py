@@ -16,7 +16,9 @@ A, B, C = ("a" * 16, "b" * 16, "c" * 16)
 
 def triage(importance, informativeness=None):
     name = "Request-SearchAndRescue"
-    return Triage(name, (name,), importance, informativeness or importance, (0.3, 0.5, 0.8))
+    return Triage(
+        name, (name,), importance, informativeness or importance, (0.3, 0.5, 0.8), assessed=True
+    )
 
 
 def post(id, text, event=A, priority=0.1, confirmed=False):
@@ -41,6 +43,7 @@ def store(tmp_path):
         (triage(0.0), (0.0, "Low")),
         (triage(0.5), (0.5, "High")),
         (triage(0.9), (0.9, "Critical")),
+        (replace(triage(0.1), assessed=False), (0.1, None)),
         (None, (0.0, None)),
     ],
 )

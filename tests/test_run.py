@@ -89,6 +89,11 @@ def test_unreadable_posts_form_no_false_event_and_are_counted(tmp_path):
     assert re.search(r"could not read: 5\..*--model multilingual", printed)
 
 
+def test_a_post_that_is_mostly_unreadable_gets_a_guess_but_no_level(defaults, tmp_path):
+    (post,) = tocsin.run([row(1, "เกิดแผ่นดินไหวรุนแรงที่เชียงใหม่ #quake")], tmp_path, defaults).posts()
+    assert (post.type in TYPES, post.priority > 0, post.priority_level) == (True, True, None)
+
+
 def test_text_stays_text_in_the_terminal(tmp_path):
     text = "Depot fire [bold red]spreading[/] \x1b[2J :fire:"
     file = write_lines(tmp_path / "posts", [row(n, text) for n in range(5)])

@@ -49,6 +49,7 @@ class Triage:
     cutoffs: Annotated[
         tuple[float, float, float], Field(description="Where Medium, High and Critical begin.")
     ]
+    assessed: Annotated[bool, Field(description="False: most of the text could not be read.")]
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from tokenizers import Tokenizer
 
@@ -10,30 +11,36 @@ _LETTER = re.compile(r"[^\W\d_]")
 _MENTION = re.compile(r"@\w+")
 
 
+class Tokens(NamedTuple):
+    ids: list[int]
+    known: float
+    """The share of the text's letters that the vocabulary has; 0 for a text with none."""
+
+    @property
+    def readable(self) -> bool:
+        return self.known > 0.5
+
+
 class Vocabulary:
     def __init__(self, path: Path) -> None:
         self._tokenizer = Tokenizer.from_file(str(path))
         self._unknown = {self._tokenizer.token_to_id(token) for token in ("[UNK]", "<unk>")}
 
-    def __call__(self, texts: Sequence[str], prompt: str = "") -> list[list[int] | None]:
-        """The ids of each text, or None where it has no letters or most of them are unknown."""
+    def __call__(self, texts: Sequence[str], prompt: str = "") -> list[Tokens]:
         encodings = self._tokenizer.encode_batch_fast([prompt + text for text in texts])
         all_ids = (encoding.ids for encoding in encodings)
         return [
-            ids if self._reads(text, ids) else None
-            for text, ids in zip(texts, all_ids, strict=True)
+            Tokens(ids, self._known(text, ids)) for text, ids in zip(texts, all_ids, strict=True)
         ]
 
-    def _reads(self, text: str, ids: list[int]) -> bool:
+    def _known(self, text: str, ids: list[int]) -> float:
         if self._unknown.isdisjoint(ids):
-            return _LETTER.search(text) is not None
+            return float(_LETTER.search(text) is not None)
         text = _MENTION.sub("", text)  # Latin in every language, and says nothing.
         encoding = self._tokenizer.encode(text)
-        known = unknown = 0
+        known = total = 0
         for token, (start, end) in zip(encoding.ids, encoding.offsets, strict=True):
             letters = len(_LETTER.findall(text, start, end))
-            if token in self._unknown:
-                unknown += letters
-            else:
-                known += letters
-        return known > unknown
+            total += letters
+            known += letters * (token not in self._unknown)
+        return known / (total or 1)

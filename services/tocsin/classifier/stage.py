@@ -36,9 +36,10 @@ class Classifier:
         return [replace(r, triage=next(triages)) if isinstance(r, Post) else r for r in batch]
 
     def triage(self, texts: Sequence[str]) -> list[Triage | None]:
-        """Classify cleaned texts. One that the vocabulary cannot read is not assessed."""
+        """Classify cleaned texts. One of which the vocabulary can read nothing gets None."""
         triages: list[Triage | None] = [None] * len(texts)
-        ids = {row: ids for row, ids in enumerate(self._vocabulary(texts)) if ids}
+        tokens = self._vocabulary(texts)
+        ids = {row: found.ids for row, found in enumerate(tokens) if found.known}
         if not ids:
             return triages
         manifest, names = self.manifest, self.manifest.types
@@ -57,5 +58,6 @@ class Classifier:
                 type_importance=manifest.importance[choice],
                 informativeness=round(value, 4),
                 cutoffs=(medium, high, critical),
+                assessed=tokens[row].readable,
             )
         return triages

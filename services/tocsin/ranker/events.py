@@ -47,9 +47,10 @@ class OpenEvent:
         self.first_seen = min(self.first_seen, post.created_at)
         self.last_seen = max(self.last_seen, post.created_at)
         self.size += 1
-        self.assessed += post.priority_level is not None
-        self.urgent += post.priority_level in ("High", "Critical")
-        self.total_priority += post.priority
+        if post.priority_level:
+            self.assessed += 1
+            self.urgent += post.priority_level in ("High", "Critical")
+            self.total_priority += post.priority
         self.confirmed |= confirmed
         if len(self.quotes) < SAMPLE_POSTS or post.priority > self.quotes[-1].priority:
             text = post.text[:TITLE_CHARACTERS]

@@ -20,4 +20,4 @@ def prioritise(triage: Triage | None) -> tuple[float, Level | None]:
     if triage is None:
         return 0.0, None
     priority = importance(triage.type_importance, triage.informativeness)
-    return priority, LEVELS[bisect_right(triage.cutoffs, priority)]
+    return priority, LEVELS[bisect_right(triage.cutoffs, priority)] if triage.assessed else None
