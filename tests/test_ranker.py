@@ -100,6 +100,18 @@ def test_a_deletion_takes_the_text_out_of_titles_keywords_state_and_the_store(
     assert b"secretword" not in (tmp_path / "store").read_bytes()
 
 
+def test_a_post_that_retention_removed_speaks_for_no_event(store):
+    posts = [
+        post(1, "expired flood", priority=0.9),
+        post(2, "flood is rising"),
+        post(3, "old", B),
+        post(4, "whole", C),
+    ]
+    store.add(r for r in Ranker().process(posts) if r.kind != "post" or r.id in "24")
+    store.forget_missing_posts()
+    assert [event.title for event in store.events()] == ["flood is rising", "whole"]
+
+
 def test_an_event_with_no_post_left_is_gone(store):
     store.add(Ranker().process([post(1, "mistake"), Deletion(id="1")]))
     assert (list(store.events()), store.counts()["deleted"]) == ([], 1)

@@ -157,6 +157,8 @@ def test_times(value):
     "value",
     [
         "yesterday",
+        "99/98/2024",
+        "10:" + "1" * 30,
         "10:00",
         "May 2024",
         "3 May",
@@ -212,6 +214,21 @@ def test_twitter_v1_gives_whole_text_deletions_and_notices(load):
     corpus = load("\n".join(map(json.dumps, lines)))
     assert seen(corpus) == [("11", START, "Water & food"), ("12", START, "Two trapped")]
     assert (corpus.records[-1], corpus.notices, corpus.rejections) == (Deletion(id="11"), 1, [])
+
+
+def test_a_date_with_one_possible_order_needs_no_option():
+    assert parse_time("25/03/2024") == parse_time("03/25/2024") == parse_time("2024-03-25")
+
+
+def test_a_row_is_not_a_tweet_just_for_its_id_str_and_a_deletion_record_is_read(load):
+    post = {"id_str": "1", "date": "2024-05-03", "content": "a", "user": "b"}
+    corpus = load(f"{json.dumps(post)}\n{dumps(Deletion(id='1')).decode()}")
+    assert (corpus.posts[0].extra, corpus.records[1]) == ({"user": "b"}, Deletion(id="1"))
+
+
+def test_a_time_nested_past_all_reason_is_only_rejected(load):
+    deep = '{"id": 2, "text": "a", "created_at": ' + "[" * 1010 + "]" * 1010 + "}"
+    assert list(rejected(load(f"{json.dumps(row(1, 'a'))}\n{deep}"))) == [2]
 
 
 def test_nested_fields_can_be_named(load):

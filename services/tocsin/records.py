@@ -1,5 +1,6 @@
 """What travels between stages. `schemas/` is generated from this file."""
 
+import reprlib
 from base64 import b64decode, b64encode
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -115,7 +116,7 @@ class Mark(Versioned):
     """No replayed record with a sequence number below this one follows on this partition."""
 
     kind: Literal["mark"] = "mark"
-    sequence: int
+    sequence: Annotated[int, Field(ge=0, lt=10**18)]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -224,7 +225,7 @@ def from_json(topic: str, value: dict[str, Any]) -> Record:
     version = value.get("format_version")
     if version != FORMAT_VERSION:
         raise BadRecordError(
-            f"format_version is {version!r:.40}, and this release reads {FORMAT_VERSION}"
+            f"format_version is {reprlib.repr(version)}, and this release reads {FORMAT_VERSION}"
         )
     try:
         record: Record = _adapter(topic).validate_python(value)

@@ -126,6 +126,7 @@ class ServiceSettings(Settings, SourceSettings):
     order_wait: float = setting(
         0.1, "Seconds that a live post waits for earlier ones on other partitions.", (0, 600)
     )
+    keep_going: bool = setting(False, "Do not stop when nearly all input is rejected.")
     worker_id: str | None = setting(
         None, "A name that is unique among live workers and survives a restart.", shown="random"
     )

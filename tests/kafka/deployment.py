@@ -105,7 +105,7 @@ class Deployment:
         """As a producer that knows nothing of Tocsin."""
         producer = Producer({"bootstrap.servers": self.broker.address})
         for message in messages:
-            value = message if isinstance(message, bytes) else json.dumps(message).encode()
+            value = json.dumps(message).encode() if isinstance(message, dict) else message
             producer.produce(topic or f"{self.stream}.posts", value, **options)
         assert producer.flush(30) == 0
 

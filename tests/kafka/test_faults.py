@@ -11,7 +11,6 @@ from tests.kafka.deployment import eventually
 from tests.kafka.faults import FAULTS, FaultRun, assert_once_each
 from tests.making import assert_same_results, embedded, read_lines, untidy_stream, write_lines
 from tocsin.clusterer.stage import Clusterer
-from tocsin.errors import TocsinError
 from tocsin.reading.files import read
 from tocsin.runtime.kafka import state
 from tocsin.runtime.kafka.envelopes import wrap
@@ -101,11 +100,11 @@ class Journalled:
         return self.stage.snapshot()
 
 
-def test_state_is_a_chunked_snapshot_plus_the_committed_journal(stream, monkeypatch):
+def test_state_is_a_chunked_snapshot_plus_the_committed_journal(stream, monkeypatch, caplog):
     monkeypatch.setattr(state, "CHUNK_BYTES", 300)
     owner, standby = Journalled(stream.cluster), Journalled(stream.cluster)
     writer = Writer(stream.cluster, "clusterer")
-    for first, snapshot in ((0, True), (40, False), (80, True), (120, False)):
+    for first, snapshot in ((0, True), (40, True), (80, False), (120, False)):
         committed = owner.commit(writer, range(first, first + 40), snapshot)
         assert standby.catch_up() == committed
     assert owner.state.checkpoint.snapshot_chunks > 5
@@ -115,8 +114,8 @@ def test_state_is_a_chunked_snapshot_plus_the_committed_journal(stream, monkeypa
 
     removal = [TopicPartition(*owner.state.journal, standby.state.checkpoint.journal - 1)]
     stream.cluster.result(*stream.cluster.admin.delete_records(removal).values())
-    with pytest.raises(TocsinError, match="Retention has removed"):
-        Journalled(stream.cluster).catch_up()
+    assert Journalled(stream.cluster).catch_up() != committed
+    assert "LOST STATE" in caplog.text
 
 
 def test_compaction_bounds_the_state_topic_and_the_state_still_restores(stream, monkeypatch):

@@ -9,9 +9,11 @@ import pytest
 from confluent_kafka import TopicPartition
 from confluent_kafka.admin import NewTopic
 
-from tests.kafka.deployment import eventually
+from tests.kafka.deployment import Deployment, eventually
 from tests.making import at, read_lines, row
 from tocsin.records import Embedding, dumps, new_post
+from tocsin.runtime.kafka.state import last_checkpoint
+from tocsin.samples import DEMO
 
 FIELDS = ["--id-field", "key", "--text-field", "body.words", "--time-field", "body.meta.at"]
 
@@ -100,6 +102,26 @@ def test_when_nearly_all_input_is_rejected_it_stops_and_dead_letters_bring_it_ba
     assert (summary["counts"]["posts"], summary["counts"]["repeats"]) == (150, 0)
 
 
+def test_letters_that_are_still_bad_and_tombstones_stop_no_service(stream):
+    stream.produce([b"junk"] * 120, partition=0)
+    patient = stream.serve("encoder", "--keep-going")
+    eventually(lambda: len(stream.messages("dead-letters")) == 120)
+    patient.stop()
+    stream.produce([None] * 120, partition=0)
+    stream.command("dead-letters", "replay")
+    service = stream.serve("encoder")
+    eventually(lambda: len(stream.messages("dead-letters")) == 240)
+    service.stop()
+
+
+def test_another_streams_replay_is_live_input_here(broker, stream, tmp_path):
+    with Deployment(broker, tmp_path, partitions=1) as other:
+        other.command("replay", DEMO)
+        stream.serve("all", "--input-topic", f"{other.stream}.posts")
+        assert len(read_lines(stream.export() / "posts.jsonl")) == len(read_lines(DEMO))
+    assert set(last_checkpoint(stream.cluster, "clusterer").marks.values()) == {0}
+
+
 def test_poison_on_any_topic_becomes_a_dead_letter_and_the_stream_goes_on(stream, encoder):
     post = new_post("x", "forged", at(0))
     (encoded,) = encoder.process([post])
@@ -107,7 +129,11 @@ def test_poison_on_any_topic_becomes_a_dead_letter_and_the_stream_goes_on(stream
     foreign = replace(post, embedding=Embedding(encoded.embedding.vector, "other", True))
     too_deep = json.loads(dumps(post)) | {"extra": {"a": json.loads("[" * 300 + "]" * 300)}}
     poison = {
-        "posts": [too_deep, dumps(replace(post, extra={"a": "x" * 900_000}))],
+        "posts": [
+            {"format_version": 1, "kind": "mark", "sequence": "9" * 30},
+            too_deep,
+            dumps(replace(post, extra={"a": "x" * 900_000})),
+        ],
         "encoded": [b"[]"],
         "classified": [dumps(short), dumps(foreign)],
         "clustered": [{"format_version": 2, "kind": "post"}],

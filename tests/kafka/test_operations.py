@@ -57,6 +57,8 @@ def test_a_change_that_does_not_fit_the_stream_is_refused_with_the_way_out(
     stream.serve("all", "--window", 500).until("Working", times=4).stop()
     assert "--window 500. Start the clusterer with" in stream.serve("clusterer").last_words()
 
+    assert "transaction.timeout.ms=" in stream.serve("clusterer", "--window", 10**6).last_words()
+
     other = shutil.copytree(fetch(defaults), tmp_path / "other")
     (other / MANIFEST).write_text((other / MANIFEST).read_text().replace('"fast-', '"custom-'))
     assert (

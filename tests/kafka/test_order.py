@@ -21,7 +21,7 @@ def replayed(partition, sequence, size=0):
 
 
 def mark(partition, sequence):
-    return Envelope(partition, 1, Mark(sequence=sequence))
+    return Envelope(partition, 1, Mark(sequence=sequence), sequence)
 
 
 def ids(envelopes):

@@ -10,12 +10,20 @@ import orjson
 from tocsin.errors import BadRecordError
 from tocsin.reading.columns import find_columns, lookup, time_value
 from tocsin.reading.times import parse_time, time_of_tweet
-from tocsin.records import MAX_ID_CHARACTERS, MAX_TEXT_CHARACTERS, Deletion, Post, new_post
+from tocsin.records import (
+    FORMAT_VERSION,
+    MAX_ID_CHARACTERS,
+    MAX_TEXT_CHARACTERS,
+    Deletion,
+    Post,
+    new_post,
+)
 from tocsin.settings import InputSettings
 from tocsin.text import unescape
 
 MAX_EXTRA_BYTES = 256 * 1024
 
+_TWEET_PARTS = ("entities", "extended_tweet", "retweeted_status", "user")
 _TWITTER_NOTICES = {"limit", "warning", "disconnect", "scrub_geo", "status_withheld"}
 # Digits as a spreadsheet dresses them: '12', ="12" or 12.0.
 _DRESSED_ID = re.compile(r"""(?:'|=")(\d+)['"]?|(\d{1,15})\.0+""")
@@ -27,11 +35,14 @@ def read_row(row: Mapping[str, Any], settings: InputSettings) -> Post | Deletion
         return Deletion(
             id=_id(lookup(row, "delete.status.id_str") or lookup(row, "delete.status.id"))
         )
+    if row.get("kind") == "deletion" and row.get("format_version") == FORMAT_VERSION:
+        return Deletion(id=_id(row.get("id")))
     if len(row) == 1 and not _TWITTER_NOTICES.isdisjoint(row):
         return None
 
     columns = find_columns(tuple(row), settings)
-    if "id_str" in row and settings.text_field is None:
+    is_tweet = "id_str" in row and any(isinstance(row.get(p), Mapping) for p in _TWEET_PARTS)
+    if is_tweet and not settings.text_field:
         text, extra = _tweet_text(row), {}
     else:
         text = lookup(row, columns.text)

@@ -1,6 +1,7 @@
 """A post's time, as programs and spreadsheets write it. A time with no zone is UTC."""
 
 import re
+import reprlib
 from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
 
@@ -29,11 +30,11 @@ class DateOrderError(BadRecordError):
 
 def parse_time(value: object, order: DateOrder = "auto") -> datetime:
     if isinstance(value, bool) or not isinstance(value, str | int | float | datetime):
-        raise BadRecordError(f"the time {value!r:.60} is not a text or a number")
+        raise BadRecordError(f"the time {reprlib.repr(value)} is not a text or a number")
     try:
         time = value if isinstance(value, datetime) else _parse(str(value).strip(), order)
         return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
-    except (ValueError, OverflowError):
+    except (ValueError, ArithmeticError):
         raise BadRecordError(
             f"cannot read the time {value!r:.60}; write it like 2024-05-03T10:00:00Z"
         ) from None
@@ -73,9 +74,11 @@ def _parse(text: str, order: DateOrder) -> datetime:
     day_first = False
     if (match := _DAY_AND_MONTH.search(text)) and int(match[1]) != int(match[3]):
         if order == "auto":
-            raise DateOrderError(
-                f"day and month are ambiguous in {text!r}: pass --date-order dmy or mdy"
-            )
+            if max(int(match[1]), int(match[3])) <= 12:
+                raise DateOrderError(
+                    f"day and month are ambiguous in {text!r}: pass --date-order dmy or mdy"
+                )
+            order = "dmy" if int(match[1]) > 12 else "mdy"
         day_first = order == "dmy"
         if int(match[3] if day_first else match[1]) > 12:  # dateutil would swap them silently.
             raise ValueError(text)

@@ -160,9 +160,22 @@ class Store:
 
     def _redact(self, event_id: str) -> None:
         """Describe an event that has lost a post from those left. The ranker may have closed it."""
+        query = f"SELECT 1 FROM deleted WHERE event_id IN {_PARTS} LIMIT 1"
+        if self._db.execute(query, {"event": event_id}).fetchone():
+            self._describe(event_id)
+
+    def forget_missing_posts(self) -> None:
+        """Describe events only from the posts that are here: another may have been deleted."""
+        query = """SELECT event_id FROM events LEFT JOIN (
+                       SELECT coalesce(merged_into, event_id) AS event_id, count(*) AS here
+                       FROM posts LEFT JOIN merges USING (event_id) GROUP BY 1
+                   ) USING (event_id) WHERE coalesce(here, 0) < size"""
+        with self._db:
+            for (event_id,) in self._db.execute(query).fetchall():
+                self._describe(event_id)
+
+    def _describe(self, event_id: str) -> None:
         run, event = self._db.execute, {"event": event_id}
-        if not run(f"SELECT 1 FROM deleted WHERE event_id IN {_PARTS} LIMIT 1", event).fetchone():
-            return
         query = f"""SELECT text FROM posts WHERE event_id IN {_PARTS}
                     ORDER BY priority DESC, rowid LIMIT {SAMPLE_POSTS}"""
         texts = [text[:TITLE_CHARACTERS] for (text,) in run(query, event)]

@@ -80,6 +80,11 @@ class Cluster:
             self._logger.parent = logging.getLogger("tocsin")
         self.admin = self._client(AdminClient, {}, {})
 
+    @property
+    def transaction_seconds(self) -> float:
+        key = "transaction.timeout.ms"
+        return int((config.PRODUCER | self._settings.given)[key]) / 1000
+
     def name(self, suffix: str) -> str:
         """Topics, groups and transactional ids share the prefix, so one ACL covers each kind."""
         return f"{self.stream}.{suffix}"

@@ -18,7 +18,7 @@ CLIENT = {
     "reconnect.backoff.max.ms": 1000,
     "topic.metadata.refresh.interval.ms": 30_000,
 }
-PRODUCER = {
+PRODUCER: dict[str, Any] = {
     "compression.type": "lz4",
     "linger.ms": 2,
     "partitioner": "murmur2_random",  # As Java clients do.

@@ -2,14 +2,15 @@
 
 from base64 import b64decode
 from collections.abc import Iterator
-from contextlib import closing
 
 from confluent_kafka import Message
 
 from tocsin.records import Rejection
 from tocsin.runtime.kafka.cluster import Cluster
+from tocsin.runtime.kafka.envelopes import RETRIED
 from tocsin.runtime.kafka.export import records_of
-from tocsin.runtime.kafka.reader import Reader, read_all
+from tocsin.runtime.kafka.reader import read_all
+from tocsin.runtime.kafka.registry import Registry, entry
 from tocsin.runtime.kafka.writer import Outgoing, Writer
 
 _NAME = "dead-letters"
@@ -28,16 +29,15 @@ def replay_dead_letters(cluster: Cluster) -> int:
     """
     topic, posts = cluster.only_partition(_NAME), cluster.partitions(cluster.name("posts"))
     writer, count = Writer(cluster, _NAME), 0
-    with closing(Reader(cluster, _NAME)) as reader:
-        start = max(cluster.starts([topic])[topic], reader.committed([topic]).get(topic, 0))
-        group = reader.consumer.consumer_group_metadata()
-        for batch in filter(None, reader.scan(topic, start, cluster.ends([topic])[topic])):
-            payloads = [b64decode(r.payload) for r in _rejections(batch) if r.payload]
-            with writer.transaction():
-                for payload in payloads:  # One partition keeps them in order.
-                    writer.send(Outgoing(posts[0], None, payload))
-                writer.send_offsets({topic: (batch[-1].offset() or 0) + 1}, group)
-            count += len(payloads)
+    sent = Registry(cluster).first(_NAME) or {"offset": 0}
+    start = max(cluster.starts([topic])[topic], sent["offset"])
+    for batch in filter(None, read_all(cluster, _NAME, start)):
+        payloads = [b64decode(r.payload) for r in _rejections(batch) if r.payload]
+        with writer.transaction():
+            for payload in payloads:  # One partition keeps them in order.
+                writer.send(Outgoing(posts[0], None, payload, {RETRIED: "1"}))
+            writer.send(entry(cluster, _NAME, "sent", {"offset": (batch[-1].offset() or 0) + 1}))
+        count += len(payloads)
     return count
 
 

@@ -14,8 +14,8 @@ from tocsin.runtime.kafka.cluster import Partition
 from tocsin.runtime.kafka.reader import Fetched
 from tocsin.runtime.kafka.writer import Outgoing
 
-SEQUENCE = "tocsin-sequence"
 RECEIVED = "tocsin-received"
+RETRIED = "tocsin-retried"
 MAX_RECORD_BYTES = 700_000
 """Leaves room under Kafka's 1 MB for what the stages add, and for base64 in a dead letter."""
 
@@ -36,35 +36,45 @@ class Envelope:
     received: int = 0
     """When it entered Kafka, in milliseconds."""
     size: int = 0
+    retried: bool = False
+    """A dead letter that was sent again, and rejected again."""
 
 
-def unwrap(fetched: Fetched, decode: Decoder) -> Envelope:
+def unwrap(fetched: Fetched, decode: Decoder, stream: str) -> Envelope:
     partition, after, message = fetched
-    if message is None:
+    if message is None or (value := message.value()) is None:  # A tombstone is not a post.
         return Envelope(partition, after)
-    value = message.value() or b""
+    headers = dict(message.headers() or ())
     try:
         record = decode(value)
-    except BadRecordError as error:
-        reason, payload = str(error), b64encode(value).decode()
+    except Exception as error:  # Whatever one message provokes, it must not stop the stream.
         rejection = Rejection(
             origin=f"{partition}@{after - 1}",
-            reason=reason,
-            payload=payload if len(value) <= MAX_RECORD_BYTES else None,
+            reason=str(error) if isinstance(error, BadRecordError) else type(error).__name__,
+            payload=b64encode(value).decode() if len(value) <= MAX_RECORD_BYTES else None,
         )
-        return Envelope(partition, after, rejection, size=len(value))
-    headers = dict(message.headers() or ())
+        return Envelope(partition, after, rejection, size=len(value), retried=RETRIED in headers)
+    sequence = _number(headers.get(_sequence_header(stream)))
+    if isinstance(record, Mark) and sequence is None:
+        return Envelope(partition, after)
     received = _number(headers.get(RECEIVED)) or _timestamp(message)
-    return Envelope(partition, after, record, _number(headers.get(SEQUENCE)), received, len(value))
+    return Envelope(partition, after, record, sequence, received, len(value))
 
 
 def wrap(
     record: Record, partition: Partition, sequence: int | None = None, received: int | None = None
 ) -> Outgoing:
     """The message's own timestamp stays now: retention would soon delete one stamped 2012."""
-    headers = {SEQUENCE: sequence, RECEIVED: received}
+    if isinstance(record, Mark):
+        sequence = record.sequence
+    headers = {_sequence_header(partition.topic.partition(".")[0]): sequence, RECEIVED: received}
     given = {name: str(value) for name, value in headers.items() if value is not None}
     return Outgoing(partition, _key(record), dumps(record), given)
+
+
+def _sequence_header(stream: str) -> str:
+    """Named for its stream: what is copied from another stream's replay is live here."""
+    return f"tocsin-sequence-{stream}"
 
 
 def _key(record: Record) -> str | None:

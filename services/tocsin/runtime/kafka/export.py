@@ -31,6 +31,7 @@ def export(
         ranked = cluster.only_partition("ranked")
         if cluster.starts([ranked])[ranked]:
             log.warning("Retention has removed the stream's oldest results; exporting the rest")
+            draft.store.forget_missing_posts()
 
         registry, checkpoint = Registry(cluster), last_checkpoint(cluster, "clusterer")
         replays, classifiers = registry.entries("replay"), registry.entries("classifier")

@@ -6,7 +6,11 @@ from tocsin.errors import TocsinError
 
 _ACLS = "'tocsin topics create --print' lists the ACLs."
 _TRANSACTIONS = "The broker lacks a feature: Tocsin needs transactions, as in Kafka 2.5 and later."
+_UNREADABLE = "A batch of the input cannot be read, and going on would skip it."
 _LASTING = {
+    KafkaError._BAD_MSG: _UNREADABLE,
+    KafkaError._BAD_COMPRESSION: _UNREADABLE,
+    KafkaError._NOT_IMPLEMENTED: _UNREADABLE,
     KafkaError.TOPIC_AUTHORIZATION_FAILED: "Missing right: Read and Write on the topics "
     "'{stream}.*', and Read on any input topic. " + _ACLS,
     KafkaError.GROUP_AUTHORIZATION_FAILED: "Missing right: Read on the groups '{stream}.*'. "

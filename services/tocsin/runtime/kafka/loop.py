@@ -24,7 +24,7 @@ KEEP_SECONDS = 3600.0
 REJECTED, AMONG = 95, 100
 
 
-def work(role: Role, stop: Event) -> None:
+def work(role: Role, stop: Event, keep_going: bool) -> None:
     dead_letters = role.cluster.only_partition("dead-letters")
     recent: deque[Rejection | None] = deque(maxlen=AMONG)
     last_commit, stopping = time.monotonic(), False
@@ -54,11 +54,15 @@ def work(role: Role, stop: Event) -> None:
         role.committed, last_commit = dict(role.offsets), time.monotonic()
 
         role.meter.count(accepted, rejections)
-        _watch_rejections(recent, batch)
+        _watch_rejections(recent, batch, keep_going)
 
 
 def keep_working(
-    cluster: Cluster, meter: Meter, stop: Event, begin: Callable[[ExitStack], Role]
+    cluster: Cluster,
+    meter: Meter,
+    stop: Event,
+    begin: Callable[[ExitStack], Role],
+    keep_going: bool,
 ) -> None:
     """After any failure, drop all that is in memory and go on from what Kafka has committed.
 
@@ -67,7 +71,7 @@ def keep_working(
     while not stop.is_set():
         try:
             with ExitStack() as cleanup:
-                work(begin(cleanup), stop)
+                work(begin(cleanup), stop, keep_going)
         except (KafkaException, StartOver) as failure:
             reason = str(failure)
             if isinstance(failure, KafkaException):
@@ -82,15 +86,20 @@ def keep_working(
         stop.wait(0.5)
 
 
-def _watch_rejections(recent: deque[Rejection | None], batch: list[Envelope]) -> None:
+def _watch_rejections(
+    recent: deque[Rejection | None], batch: list[Envelope], keep_going: bool
+) -> None:
     """Runs after the commit, so that a burst of bad input cannot block the stream for good."""
-    records = [e.record for e in batch if e.record and not isinstance(e.record, Mark)]
+    records = [
+        e.record for e in batch if e.record and not (e.retried or isinstance(e.record, Mark))
+    ]
     recent.extend(record if isinstance(record, Rejection) else None for record in records)
     if new := [record for record in records if isinstance(record, Rejection)]:
         last = new[-1]
         log.warning("Rejected", count=len(new), last_origin=last.origin, last_reason=last.reason)
-        if (count := sum(map(bool, recent))) >= REJECTED:
+        if (count := sum(map(bool, recent))) >= REJECTED and not keep_going:
             raise TocsinError(
                 f"Stopped: {count} of the last {len(recent)} records were rejected ({last.origin}: "
-                f"{last.reason}). Mend the cause, restart, and run 'tocsin dead-letters replay'."
+                f"{last.reason}). Mend the cause, restart, and run 'tocsin dead-letters replay'. "
+                "Or pass --keep-going."
             )

@@ -87,9 +87,7 @@ class Merger:
     def _pop(self, partition: Partition) -> Envelope:
         envelope, _ = self._queues[partition].popleft()
         self._bytes[partition] -= envelope.size
-        record = envelope.record
-        sequence = record.sequence if isinstance(record, Mark) else envelope.sequence
-        self.marks[partition] = max(self.marks[partition], sequence or 0)
+        self.marks[partition] = max(self.marks[partition], envelope.sequence or 0)
         return envelope
 
 

@@ -6,6 +6,7 @@ from contextlib import closing
 
 from confluent_kafka import OFFSET_BEGINNING, KafkaError, KafkaException, Message, TopicPartition
 
+from tocsin.logs import log
 from tocsin.runtime.kafka.cluster import TIMEOUT, Cluster, Offsets, Partition, committed, to_kafka
 from tocsin.runtime.kafka.failures import lasting
 
@@ -27,6 +28,7 @@ class Reader:
         self._cluster = cluster
         self.consumer = cluster.consumer(group)
         self._next: Offsets = {}
+        self._last_error = 0
         self._paused: set[Partition] = set()
 
     def close(self) -> None:
@@ -56,6 +58,9 @@ class Reader:
             if error and error.code() != KafkaError._PARTITION_EOF:
                 if error.fatal() or error.code() in _MUST_START_OVER or lasting(error, ""):
                     raise KafkaException(error)
+                if error.code() != self._last_error:
+                    log.warning("Cannot fetch", topic=message.topic(), reason=error.str())
+                self._last_error = error.code()
                 continue  # librdkafka tries again by itself.
             partition = Partition(message.topic() or "", message.partition() or 0)
             after = offset if error else offset + 1

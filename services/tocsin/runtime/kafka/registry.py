@@ -1,4 +1,4 @@
-"""`<stream>.registry`: the stream's models, where it began, and its replays."""
+"""`<stream>.registry`: the stream's models, where it began, and how far each replay has come."""
 
 import uuid
 from typing import Any

@@ -1,5 +1,6 @@
 """Each stage wired to its topics, and a process that runs one or more of them."""
 
+import math
 import os
 import uuid
 from collections.abc import Callable, Sequence
@@ -27,6 +28,7 @@ from tocsin.runtime.kafka.worker import Worker
 from tocsin.runtime.kafka.writer import Writer
 from tocsin.settings import ServiceSettings
 
+SNAPSHOT_BYTES_A_SECOND = 5_000_000
 STOP_SECONDS = 40.0
 
 Begin = Callable[[ExitStack], Role]
@@ -47,7 +49,7 @@ def serve(cluster: Cluster, stages: Sequence[str], settings: ServiceSettings, st
         pool = cleanup.enter_context(ThreadPoolExecutor(len(meters), thread_name_prefix="stage"))
         cleanup.callback(stop.set)
         running = [
-            pool.submit(keep_working, cluster, meter, stop, begin)
+            pool.submit(keep_working, cluster, meter, stop, begin, settings.keep_going)
             for meter, begin in zip(meters, begins, strict=True)
         ]
         while not (stop.is_set() or wait(running, 1, FIRST_COMPLETED).done):
@@ -162,6 +164,12 @@ def _clusterer(cluster: Cluster, meter: Meter, settings: ServiceSettings, stop: 
                 raise StartOver("stopping")
             encoder = Registry(cluster).first("encoder")
         fingerprint, dimension = encoder["fingerprint"], encoder["dimension"]
+        if settings.window * dimension > SNAPSHOT_BYTES_A_SECOND * cluster.transaction_seconds:
+            needed = 1000 * math.ceil(settings.window * dimension / SNAPSHOT_BYTES_A_SECOND)
+            raise TocsinError(
+                f"A snapshot of --window {settings.window} may not fit in one transaction. Pass a "
+                f"smaller window, or -X transaction.timeout.ms={needed}."
+            )
         return Owner(
             cluster,
             meter,

@@ -5,6 +5,7 @@ snapshot. `clustered` is the journal of both stateful stages, as the output of o
 the other: the state at a checkpoint is its snapshot, plus the journal's records since.
 """
 
+import math
 import time
 from collections import Counter
 from contextlib import suppress
@@ -14,6 +15,7 @@ from typing import Any
 from confluent_kafka import OFFSET_BEGINNING
 
 from tocsin.errors import BadRecordError, TocsinError
+from tocsin.logs import log
 from tocsin.records import Record, loads
 from tocsin.runtime.kafka.cluster import Cluster, Offsets, Partition
 from tocsin.runtime.kafka.reader import Reader, read_all
@@ -107,11 +109,12 @@ class State:
             self._table.clear()
 
     def _apply(self, reader: Reader, start: int, end: int) -> None:
-        if self._cluster.starts([self.journal])[self.journal] > start:
-            raise TocsinError(
-                f"Retention has removed {self.journal} from offset {start}, which the stored state "
-                "needs. Start a new stream with --stream."
+        if (kept := self._cluster.starts([self.journal])[self.journal]) > start:
+            log.error(
+                f"LOST STATE: retention removed {self.journal} from offset {start}. The state "
+                "lacks those posts, so events from that time may be split or too small."
             )
+            start = kept
         for batch in reader.scan(self.journal, start, end):
             records: list[Record] = []
             for message in batch:
@@ -141,7 +144,9 @@ class State:
             for number, chunk in enumerate([*chunks, *unused]):
                 writer.send(Outgoing(self._topic, _chunk_key(number), chunk))
             checkpoint.snapshot_journal, checkpoint.snapshot_chunks = journal, len(chunks)
-            self._snapshot_time, self.snapshot_bytes = time.monotonic(), len(snapshot)
+            # A new owner's first output gets one too: the journal before it may have expired.
+            self._snapshot_time = -math.inf if self._snapshot_time is None else time.monotonic()
+            self.snapshot_bytes = len(snapshot)
         checkpoint.offsets, checkpoint.marks, checkpoint.journal = offsets, marks, journal
         checkpoint.settings = self._stage.settings
         checkpoint.dropped += self._stage.dropped

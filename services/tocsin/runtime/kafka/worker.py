@@ -37,7 +37,7 @@ class Worker(Role):
         super().__init__(cluster, meter, cleanup)
         self._stage, self._decode = stage, decode
         self._most = SMALLEST_BATCH
-        self._own_input, self._outputs = inputs[0], cluster.partitions(output)
+        self._outputs = cluster.partitions(output)
         self.writer = Writer(cluster, f"{meter.stage}.{worker_id}")
         self._starts = enrol(self.writer)
         self._reader = cleanup.enter_context(closing(Reader(cluster, meter.stage)))
@@ -48,12 +48,8 @@ class Worker(Role):
     def consume(self) -> list[Envelope]:
         if self._membership.poll():
             return self._reassign()
-        batch = [unwrap(fetched, self._decode) for fetched in self._reader.poll(most=self._most)]
-        for envelope in batch:
-            # Only the replayer's own topic carries marks, so only there is a sequence an order.
-            if envelope.partition.topic != self._own_input:
-                envelope.sequence = None
-        return batch
+        fetched = self._reader.poll(most=self._most)
+        return [unwrap(message, self._decode, self.cluster.stream) for message in fetched]
 
     def compute(self, batch: list[Envelope]) -> list[Outgoing]:
         began = time.monotonic()
