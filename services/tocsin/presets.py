@@ -31,7 +31,7 @@ PRESETS = {
         "ibm-granite/granite-embedding-278m-multilingual",
         "a9cb5338491faf32b73dd17b714a31821c021bbf",
         "Apache-2.0",
-        0.25,
+        0.275,
     ),
 }
 
