@@ -22,14 +22,19 @@ def rate(broker, folder, file, posts, workers):
         for encoder in encoders:
             encoder.send_signal(signal.SIGSTOP)
         stream.command("replay", file)
-        began = time.monotonic()
+        began = time.time()
         for encoder in encoders:
             encoder.send_signal(signal.SIGCONT)
-        while stream.lag("encoder") > 6:  # The last markers take one offset each.
-            time.sleep(0.2)
-        seconds = time.monotonic() - began
-        assert len(stream.posts("encoded")) == posts
-        return posts / seconds
+        # Asking takes CPU from the workers, so ask seldom, and read the end off the messages.
+        while stream.lag("encoder"):
+            time.sleep(3)
+        written = [
+            m.timestamp()[1] / 1000
+            for m in stream.messages("encoded")
+            if b'"kind":"post"' in m.value()
+        ]
+        assert len(written) == posts
+        return posts / (max(written) - began)
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """Cleaned text as token ids, and whether a vocabulary can read it."""
 
+import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -22,7 +23,9 @@ class Tokens(NamedTuple):
 
 
 class Vocabulary:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, threads: int | None = None) -> None:
+        if threads:  # The only way to size the tokenizers' pool, which otherwise takes every core.
+            os.environ.setdefault("RAYON_NUM_THREADS", str(threads))
         self._tokenizer = Tokenizer.from_file(str(path))
         self._unknown = {self._tokenizer.token_to_id(token) for token in ("[UNK]", "<unk>")}
 

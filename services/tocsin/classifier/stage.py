@@ -27,7 +27,7 @@ class Classifier:
     def __init__(self, folder: Path | None = None, threads: int | None = None) -> None:
         folder = folder or SHIPPED
         self.manifest = Manifest.read(folder)
-        self._vocabulary = Vocabulary(folder / TOKENIZER)
+        self._vocabulary = Vocabulary(folder / TOKENIZER, threads)
         self._network = Network(folder / GRAPH, threads)
         self._memo = Memo(self.triage)
 

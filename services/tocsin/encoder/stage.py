@@ -18,7 +18,7 @@ from tocsin.tokens import Vocabulary
 class Encoder:
     def __init__(self, folder: Path, threads: int | None = None) -> None:
         self.manifest = Manifest.read(folder)
-        self._vocabulary = Vocabulary(folder / TOKENIZER)
+        self._vocabulary = Vocabulary(folder / TOKENIZER, threads)
         self._network = Network(folder / GRAPH, threads)
         self._memo = Memo(self.embed)
 
