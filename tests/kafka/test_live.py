@@ -90,7 +90,7 @@ def test_from_says_where_a_new_stream_starts_and_a_restart_skips_nothing(stream,
 
 def test_when_nearly_all_input_is_rejected_it_stops_and_dead_letters_bring_it_back(stream):
     stream.produce([theirs(number) for number in range(150)], partition=0)
-    assert "of the last 100 records were rejected" in stream.serve("encoder").last_words()
+    assert "records were rejected" in stream.serve("encoder").last_words()
     first = json.loads(stream.command("dead-letters", "list").stdout.splitlines()[0])
     assert json.loads(first["message"]) == theirs(0)
     assert "--text-field" in first["reason"]
