@@ -24,13 +24,14 @@ jars: build/kafka/.fetched
 
 # twembeddings pins TensorFlow, which its clustering does not use.
 benchmark-tools: .venv/.tests jars
+	$(INSTALL) --group benchmark
 	$(INSTALL) --no-deps twembeddings==0.4.0
 
 schemas: .venv/.product
 	$(BIN)/python schemas/generate.py
 
 lock: $(BIN)/uv
-	$(BIN)/uv pip compile --quiet pyproject.toml --all-extras --group test --universal \
+	$(BIN)/uv pip compile --quiet pyproject.toml --all-extras --group test --group benchmark --universal \
 		--python-version 3.11 --no-header --no-annotate --output-file constraints.txt
 
 $(BIN)/uv:

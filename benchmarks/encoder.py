@@ -10,11 +10,11 @@ from benchmarks.harness import (
     distinct,
     header,
     line,
-    load_encoder,
     race,
     read_posts,
     sample,
 )
+from benchmarks.vectors import load_encoder
 from tocsin.encoder.models import download
 from tocsin.inference import load_onnxruntime, usable_cores
 from tocsin.presets import PRESETS

@@ -6,12 +6,9 @@ import statistics
 import time
 from pathlib import Path
 
-from tocsin.encoder.models import fetch
-from tocsin.encoder.stage import Encoder
 from tocsin.inference import usable_cores
 from tocsin.reading.files import read
-from tocsin.records import unpack_vectors
-from tocsin.settings import EncoderSettings, InputSettings
+from tocsin.settings import InputSettings
 from tocsin.store.results import cpu_name
 from tocsin.text import clean
 
@@ -44,18 +41,6 @@ def distinct(posts):
 
 def sample(items, count):
     return random.Random(0).sample(items, count)
-
-
-def load_encoder(model):
-    return Encoder(fetch(EncoderSettings(model=model)))
-
-
-def encode(model, posts):
-    """The posts that have a vector, and their vectors."""
-    encoder = load_encoder(model)
-    batches = (encoder.process(posts[n : n + 4096]) for n in range(0, len(posts), 4096))
-    encoded = [post for batch in batches for post in batch if post.embedding]
-    return encoded, unpack_vectors([post.embedding.vector for post in encoded])
 
 
 def average_day(posts):

@@ -4,7 +4,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks.harness import load_encoder
+from benchmarks.vectors import load_encoder
 from tests.kafka.broker import Broker
 from tests.making import write_lines
 

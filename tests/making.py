@@ -9,8 +9,11 @@ from datetime import UTC, datetime, timedelta
 
 import numpy as np
 
+from tocsin.calibration import Calibration
+from tocsin.clusterer.stage import Clusterer
 from tocsin.records import Embedding, new_post, pack_vectors
 from tocsin.samples import DEMO
+from tocsin.settings import ClusterSettings
 
 START = datetime(2024, 5, 3, 10, tzinfo=UTC)
 TOCSIN = [sys.executable, "-m", "tocsin"]
@@ -34,6 +37,18 @@ def embedded(id, topic, time=None, text=None):
     (vector,) = pack_vectors(np.eye(16)[[topic]])
     post = new_post(str(id), text or f"post {id}", time or at(id))
     return replace(post, embedding=Embedding(vector, "test", True))
+
+
+def toy_clusterer(**settings):
+    """For the vectors of `embedded`."""
+    return Clusterer(
+        ClusterSettings(**settings), "test", Calibration([0.0] * 16, [0.0] * 17, 1.0, 0.5)
+    )
+
+
+def clusterer_for(encoder, **settings):
+    manifest = encoder.manifest
+    return Clusterer(ClusterSettings(**settings), manifest.fingerprint, manifest.calibration)
 
 
 def in_batches(stage, records, sizes):

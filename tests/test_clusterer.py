@@ -2,22 +2,20 @@ from datetime import UTC, datetime
 
 import pytest
 
-from tests.making import at, embedded
+from tests.making import at, clusterer_for, embedded, toy_clusterer
 from tocsin.clock import Clock
-from tocsin.clusterer.stage import Clusterer
 from tocsin.errors import StateMismatchError
 from tocsin.recent import HORIZON_SECONDS, Recent
 from tocsin.records import Close, Deletion, Post, new_post
-from tocsin.settings import ClusterSettings
 
 WRONG_DATES = [datetime(2099, 1, 1, tzinfo=UTC), datetime(1971, 1, 1, tzinfo=UTC)]
 
 
 def clusterer(**settings):
-    return Clusterer(ClusterSettings(**settings), "test")
+    return toy_clusterer(clusterer="fsd", **settings)
 
 
-def test_an_event_is_confirmed_at_its_fifth_post():
+def test_an_fsd_event_is_confirmed_at_its_fifth_post():
     posts = clusterer().process([embedded(n, topic=0) for n in range(6)])
     assert [post.assignment.confirmed for post in posts] == [False] * 4 + [True] * 2
     assert [post.assignment.first_story for post in posts] == [True] + [False] * 5
@@ -85,9 +83,13 @@ def test_a_post_that_comes_again_after_the_horizon_starts_an_event_with_a_new_id
     assert first.assignment.event_id != again.assignment.event_id
 
 
-def test_state_made_with_other_settings_is_refused_with_the_way_out():
+def test_state_made_with_other_settings_is_refused_with_the_way_out(encoder):
     snapshot = clusterer(window=50).snapshot()
     with pytest.raises(StateMismatchError, match=r"--window 50\..*--stream"):
         clusterer(window=60).restore(snapshot)
-    with pytest.raises(StateMismatchError, match="encoder test, not other"):
-        Clusterer(ClusterSettings(window=50), "other").restore(snapshot)
+    with pytest.raises(StateMismatchError, match="made with --clusterer fsd"):
+        toy_clusterer().restore(snapshot)
+    with pytest.raises(StateMismatchError, match=r"made with --max-events 100\."):
+        toy_clusterer().restore(toy_clusterer(max_events=100).snapshot())
+    with pytest.raises(StateMismatchError, match="encoder test, not fast"):
+        clusterer_for(encoder, clusterer="fsd", window=50).restore(snapshot)

@@ -3,6 +3,7 @@ import pytest
 from sentence_transformers import SentenceTransformer
 
 from tests.making import at
+from tocsin.calibration import calibrate
 from tocsin.encoder.models import download, fetch
 from tocsin.encoder.stage import Encoder
 from tocsin.memo import Memo
@@ -36,6 +37,24 @@ def test_a_preset_matches_sentence_transformers_in_any_batch(name, cache_dir, de
     assert encoder.embed(texts) == [encoder.embed([text])[0] for text in texts]
 
 
+def test_calibration_without_labels_finds_a_presets_settings_however_cosines_are_squeezed(encoder):
+    preset, found = PRESETS["fast"], calibrate(lambda texts: vectors_of(encoder, texts))
+    assert (found.gain, found.threshold) == pytest.approx((preset.gain, preset.threshold), abs=0.03)
+
+    # With a constant part that holds 80% of its length squared, every distance is a fifth.
+    squeezed = calibrate(lambda t: np.column_stack([vectors_of(encoder, t), np.full(len(t), 2)]))
+    assert (squeezed.gain, squeezed.threshold) == pytest.approx(
+        (found.gain, found.threshold / 5), abs=0.005
+    )
+    weights = np.array(found.news)
+    news, routine = (
+        vectors_of(encoder, ["Dam bursts, town evacuated", "morning all, need my tea"])
+        @ weights[:-1]
+        + weights[-1]
+    )
+    assert news > 0 > routine
+
+
 @pytest.mark.parametrize(
     ("text", "cleaned"),
     [
@@ -59,6 +78,13 @@ def test_text_that_the_model_cannot_read_is_near_only_its_copies(encoder):
     cosines = vectors @ vectors.T
     assert np.abs(cosines[:-1, :-1] - np.eye(len(texts))).max() < 0.25
     assert cosines[0, -1] > 0.99
+
+
+def test_a_script_that_the_vocabulary_can_only_spell_is_unreadable(encoder, cache_dir):
+    texts = ["Сегодня отличная погода", "الطقس جميل اليوم", "Σήμερα έχει ήλιο", "今日は天気がいい"]
+    assert not any(embedding.readable for embedding in encoder.embed(texts))
+    multilingual = Encoder(fetch(EncoderSettings(model="multilingual", cache_dir=cache_dir)))
+    assert all(embedding.readable for embedding in multilingual.embed(texts))
 
 
 def test_emoji_do_not_make_words_unreadable(encoder):

@@ -8,9 +8,10 @@ import tocsin
 PACKAGE = Path(tocsin.__file__).parent
 SERVICES = {"encoder", "classifier", "clusterer", "ranker", "replayer"}
 MAY_IMPORT = {
-    "cli": {"runtime", "training", "reading", "store", *SERVICES},
+    "cli": {"runtime", "training", "evaluation", "reading", "store", *SERVICES},
     "runtime": {"reading", "store", *SERVICES},
     "training": {"reading", *SERVICES},
+    "evaluation": {"reading", "store", *SERVICES},
     **{service: {"reading", "store"} for service in SERVICES},
     "reading": set(),
     "store": set(),

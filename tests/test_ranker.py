@@ -1,3 +1,4 @@
+import math
 from contextlib import closing
 from dataclasses import replace
 
@@ -5,6 +6,7 @@ import pytest
 
 from tests.making import at
 from tocsin.errors import TocsinError
+from tocsin.ranker.developments import HELD
 from tocsin.ranker.importance import prioritise
 from tocsin.ranker.stage import Ranker
 from tocsin.records import Alert, Assignment, Close, Deletion, Merge, Triage, new_post
@@ -21,12 +23,12 @@ def triage(importance, informativeness=None):
     )
 
 
-def post(id, text, event=A, priority=0.1, confirmed=False):
+def post(id, text, event=A, priority=0.1, confirmed=False, parent=None, development=None):
     return replace(
         new_post(str(id), text, at(id)),
         clock=at(id),
         triage=triage(priority),
-        assignment=Assignment(event, False, confirmed),
+        assignment=Assignment(event, False, confirmed, parent, development),
     )
 
 
@@ -59,12 +61,69 @@ def test_an_event_is_described_and_scored_from_its_posts():
         "bridge gone",
     ]
     event = Ranker().process(
-        [post(n, text, priority=0.25) for n, text in enumerate(texts[:3] + texts[3:] * 4)]
+        [
+            post(n, text, priority=0.25, confirmed=True)
+            for n, text in enumerate(texts[:3] + texts[3:] * 4)
+        ]
     )[-1]
     assert (event.size, event.first_seen, event.last_seen) == (7, at(0), at(6))
     assert event.score == 0.25 * 3
     assert event.title == texts[1]
-    assert event.keywords[:3] == ("millford", "bridge", "flood")
+    assert set(event.keywords[:3]) == {"millford", "bridge", "flood"}
+
+
+def test_only_a_confirmed_event_is_ranked_but_a_lone_urgent_post_still_alerts(store):
+    posts = [post(1, "Two trapped!", A, 0.9), post(2, "Match won", B, 0.1, confirmed=True)]
+    store.add(Ranker().process(posts))
+    assert [(event.event_id, event.score) for event in store.events()] == [(B, 0.1), (A, 0)]
+    assert [(alert.event_id, alert.post_id) for alert in store.alerts()] == [(A, "1")]
+
+
+def test_growth_is_posts_an_hour_and_fades_as_the_stream_goes_on(store):
+    ranker = Ranker()
+    store.add(ranker.process([post(2 * n, "steady") for n in range(300)]))
+    assert next(store.events()).growth == pytest.approx(30, rel=0.02)
+    store.add(ranker.process([post(598 + 60, "an hour on", B)]))
+    assert next(store.events()).growth == pytest.approx(30 / math.e, rel=0.02)
+
+
+def test_a_large_event_lists_what_several_posts_or_a_critical_one_report(store):
+    ranker = Ranker()
+    reports = [7] * 15 + [8, 9, 9, 9]
+    store.add(ranker.process([post(n, f"text {n}", development=d) for n, d in enumerate(reports)]))
+    assert next(store.events()).developments == []
+    store.add(ranker.process([post(19, "the bridge has gone", priority=0.9, development=10)]))
+    listed = [(d.post_id, d.created_at, d.text, d.size) for d in next(store.events()).developments]
+    assert listed == [
+        ("0", at(0), "text 0", 15),
+        ("16", at(16), "text 16", 3),
+        ("19", at(19), "the bridge has gone", 1),
+    ]
+
+    store.add(ranker.process([Deletion(id=id) for id in ("0", "19")]))
+    event = next(store.events())
+    assert [d.text for d in event.developments] == ["text 1", "text 16"]
+    assert (event.first_story.post_id, event.first_story.text) == ("1", "text 1")
+
+
+def test_the_newest_development_is_listed_however_many_came_before():
+    ranker = Ranker()
+    old = [post(n, "old", priority=0.7, development=n // 5) for n in range(5000)]
+    event = ranker.process([*old, *(post(n, "new", development=5000) for n in range(5000, 5003))])[
+        -1
+    ]
+    assert (len(event.developments), event.developments[-1].post_id) == (50, "5000")
+    (saved,) = Snapshot.unpack(ranker.snapshot()).values["events"]
+    assert len(saved["developments"]) <= HELD
+
+
+def test_a_parent_follows_its_merges_and_is_never_the_event_itself(store):
+    ranker = Ranker()
+    store.add(ranker.process([post(1, "head", A), post(2, "part", B, parent=A), post(3, "c", C)]))
+    store.add(ranker.process([Merge(event_id=A, into=C)]))
+    assert {e.event_id: e.parent_id for e in store.events()} == {B: C, C: None}
+    store.add(ranker.process([Merge(event_id=C, into=B)]))
+    assert [(e.parent_id, e.first_story.text) for e in store.events()] == [(None, "head")]
 
 
 def test_a_serious_event_alerts_once_and_only_when_confirmed():
@@ -126,7 +185,7 @@ def test_merges_carry_posts_and_alerts_in_whichever_order_topics_are_read(store,
     store.add(sorted(output, key=lambda r: (r.kind in ("event", "merge")) != events_first))
 
     assert [(p.arrival_event_id, p.event_id) for p in store.posts()] == [(A, C), (C, C)]
-    assert [(e.event_id, e.size, e.keywords) for e in store.events()] == [
+    assert [(e.event_id, e.size, sorted(e.keywords)) for e in store.events()] == [
         (C, 3, ["first", "three"])
     ]
     assert [alert.event_id for alert in store.alerts()] == [C]

@@ -4,8 +4,7 @@ from pathlib import Path
 import jsonschema
 import pytest
 
-from tests.making import at
-from tocsin.clusterer.stage import Clusterer
+from tests.making import at, clusterer_for
 from tocsin.errors import BadRecordError
 from tocsin.ranker.stage import Ranker
 from tocsin.records import (
@@ -19,16 +18,13 @@ from tocsin.records import (
     new_post,
     schema,
 )
-from tocsin.settings import ClusterSettings
 
 SCHEMAS = Path(__file__).parents[1] / "schemas"
 
 
 @pytest.fixture(scope="module")
-def records(demo_posts, classified):
-    clustered = Clusterer(ClusterSettings(window=100), "fast").process(
-        [*classified, Deletion(id="1")]
-    )
+def records(demo_posts, classified, encoder):
+    clustered = clusterer_for(encoder, max_events=100).process([*classified, Deletion(id="1")])
     clustered.append(Merge(event_id="a" * 16, into="b" * 16))
     ranked = Ranker().process(clustered)
     return {

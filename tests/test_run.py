@@ -13,6 +13,8 @@ from tests.making import assert_same_results, command, read_lines, row, untidy_s
 from tocsin.samples import DEMO
 from tocsin.training.labels import TYPES
 
+FSD = ("--clusterer", "fsd")
+
 
 @pytest.fixture(scope="module")
 def demo(tmp_path_factory):
@@ -41,7 +43,7 @@ def test_every_post_has_an_event_types_and_a_priority(demo):
     posts = read_lines(demo[0] / "posts.jsonl")
     assert [post["id"] for post in posts] == [post["id"] for post in read_lines(DEMO)]
     for post in posts:
-        assert post["event_id"] == post["arrival_event_id"] is not None
+        assert None not in (post["event_id"], post["arrival_event_id"])
         assert post["type"] in post["types"]
         assert set(post["types"]) <= set(TYPES)
         assert 0 <= post["priority"] <= 1
@@ -54,9 +56,16 @@ def test_run_json_says_how_to_repeat_the_run(demo):
     assert summary["format_version"] == 1
     assert len(summary["models"]["encoder"]["revision"]) == 40
     assert len(summary["inputs"][0]["sha256"]) == 64
-    assert (
-        summary["settings"].items() >= {"threshold": 0.5, "window": 2000, "batch_size": 1}.items()
-    )
+    expected = {"clusterer": "events", "strictness": 0, "max_events": 10_000}
+    assert summary["settings"].items() >= expected.items()
+
+
+def test_fsd_takes_the_papers_threshold_and_a_window_of_2000(tmp_path):
+    command("demo", "--clusterer", "fsd", "--out", tmp_path)
+    results = tocsin.Results(tmp_path)
+    expected = {"threshold": 0.5, "window": 2000, "batch_size": 1}
+    assert results.summary["settings"].items() >= expected.items()
+    assert results.summary["counts"]["confirmed_events"] == 6
 
 
 def test_the_api_and_stdin_give_what_the_command_gives(demo, defaults, tmp_path):
@@ -98,7 +107,7 @@ def test_text_stays_text_in_the_terminal(tmp_path):
     text = "Depot fire [bold red]spreading[/] \x1b[2J :fire:"
     file = write_lines(tmp_path / "posts", [row(n, text) for n in range(5)])
     wide = {**os.environ, "COLUMNS": "200"}
-    printed = command("run", file, "--out", tmp_path / "out", env=wide).stdout
+    printed = command("run", file, "--out", tmp_path / "out", *FSD, env=wide).stdout
     assert "[bold red]spreading[/]  [2J :fire:" in printed
     assert read_lines(tmp_path / "out" / "posts.jsonl")[0]["text"] == text
 
@@ -111,7 +120,8 @@ def test_a_run_starts_no_telemetry_and_needs_no_utf8_terminal(tmp_path, encoder)
         "TOCSIN_CACHE_DIR": os.environ["TOCSIN_CACHE_DIR"],
     }
     file = write_lines(tmp_path / "posts", [row(n, "Crue à Millford") for n in range(5)])
-    assert "Crue ? Millford" in command("run", file, "--out", tmp_path / "out", env=bare).stdout
+    printed = command("run", file, "--out", tmp_path / "out", *FSD, env=bare).stdout
+    assert "Crue ? Millford" in printed
     assert list(home.iterdir()) == [], (
         "ONNX Runtime's telemetry keeps a device id and a queue here."
     )
@@ -139,7 +149,7 @@ def test_an_option_beats_a_variable_which_beats_the_file(tmp_path):
         f"window = 11\nbatch-size = 3\nthreshold = 0.1\nbrokers = 'b'\nout = '{tmp_path}/out'\n"
     )
     variables = {**os.environ, "TOCSIN_BATCH_SIZE": "4", "TOCSIN_THRESHOLD": "0.2"}
-    command("demo", "--config", config, "--threshold", 0.3, env=variables)
+    command("demo", "--config", config, *FSD, "--threshold", 0.3, env=variables)
     settings = tocsin.Results(tmp_path / "out").summary["settings"]
     assert (settings["window"], settings["batch_size"], settings["threshold"]) == (11, 4, 0.3)
 
@@ -149,6 +159,8 @@ def test_an_option_beats_a_variable_which_beats_the_file(tmp_path):
     [
         (["missing.csv"], "Cannot read missing.csv"),
         ([DEMO, "--window", 0], "--window is 0"),
+        ([DEMO, "--threshold", 0.4], "it is for --clusterer fsd"),
+        ([DEMO, *FSD, "--strictness", 1], "it is for --clusterer events"),
         ([DEMO, "--threshold", "nan"], "--threshold is nan"),
         ([DEMO, "--classifier", "."], "not a whole model"),
         ([DEMO, "--config", "typo.toml"], "'windw' is not an option"),

@@ -9,23 +9,28 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.making import in_batches
+from tests.making import clusterer_for, in_batches
 from tocsin.classifier.stage import Classifier
-from tocsin.clusterer.stage import Clusterer
 from tocsin.encoder.models import fetch
 from tocsin.encoder.stage import Encoder
 from tocsin.errors import StateMismatchError
 from tocsin.ranker.stage import Ranker
 from tocsin.records import Deletion, Event, dumps, loads
-from tocsin.settings import ClusterSettings
 from tocsin.snapshots import Snapshot
 from tocsin.store.database import Store
 
 SIZES = st.lists(st.integers(1, 90), min_size=1, max_size=5)
 
 
-def new_clusterer():
-    return Clusterer(ClusterSettings(window=60, batch_size=8), "fast")
+CLUSTERERS = {
+    "fsd": {"clusterer": "fsd", "window": 60, "batch_size": 8},
+    "events": {"max_events": 100, "strictness": 1.5},
+}
+
+
+@pytest.fixture(scope="module", params=CLUSTERERS)
+def new_clusterer(request, encoder):
+    return lambda: clusterer_for(encoder, **CLUSTERERS[request.param])
 
 
 def settled(records):
@@ -44,7 +49,7 @@ def untidy(classified):
 
 
 @pytest.fixture(scope="module", params=["clusterer", "ranker"])
-def stateful(request, untidy):
+def stateful(request, untidy, new_clusterer):
     if request.param == "clusterer":
         return new_clusterer, untidy
     return Ranker, new_clusterer().process(untidy)
@@ -74,10 +79,10 @@ def test_a_restored_stage_goes_on_as_the_original_does(stateful, cut):
     assert restored.snapshot() == original.snapshot()
 
 
-def test_the_clusterers_output_alone_rebuilds_its_state(untidy):
+def test_the_clusterers_output_alone_rebuilds_its_state(untidy, new_clusterer):
     original, follower = new_clusterer(), new_clusterer()
     follower.process([loads("clustered", dumps(record)) for record in original.process(untidy)])
-    assert set(original.dropped) == {"repeats", "deleted"}
+    assert set(original.dropped) >= {"repeats", "deleted"}
     assert follower.snapshot() == original.snapshot()
 
 
@@ -86,14 +91,16 @@ def test_a_snapshot_of_a_later_release_is_refused(stateful):
         stateful[0]().restore(Snapshot({"format_version": 99}).pack())
 
 
-def test_an_empty_batch_gives_nothing(encoder, classifier):
+def test_an_empty_batch_gives_nothing(encoder, classifier, new_clusterer):
     for stage in (encoder, classifier, new_clusterer(), Ranker()):
         assert stage.process([]) == []
 
 
 @settings(max_examples=10)
 @given(sizes=SIZES, events_first=st.booleans())
-def test_the_store_ends_the_same_in_whichever_order_topics_are_read(untidy, sizes, events_first):
+def test_the_store_ends_the_same_in_whichever_order_topics_are_read(
+    untidy, new_clusterer, sizes, events_first
+):
     def stored(batches):
         with TemporaryDirectory() as folder, closing(Store(Path(folder, "s"), True)) as store:
             for batch in batches:

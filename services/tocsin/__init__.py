@@ -11,16 +11,21 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from tocsin.errors import TocsinError
-from tocsin.settings import Settings
+from tocsin.settings import LabelSettings, Settings
 
 if TYPE_CHECKING:
+    from tocsin.evaluation.runs import evaluate
     from tocsin.runtime.local import run
     from tocsin.store.results import Results
 
-__all__ = ["Results", "Settings", "TocsinError", "run"]
+__all__ = ["LabelSettings", "Results", "Settings", "TocsinError", "evaluate", "run"]
 
 # Loaded on first use, so that the command's help does not wait for ONNX Runtime.
-_LAZY = {"run": "tocsin.runtime.local", "Results": "tocsin.store.results"}
+_LAZY = {
+    "run": "tocsin.runtime.local",
+    "Results": "tocsin.store.results",
+    "evaluate": "tocsin.evaluation.runs",
+}
 
 if not TYPE_CHECKING:
 

@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 
-PAPER_THRESHOLD = 0.5
-
 
 @dataclass(frozen=True)
 class Preset:
@@ -12,6 +10,8 @@ class Preset:
     licence: str
     threshold: float
     """FSD's cosine distance t. Each model spreads its vectors differently."""
+    gain: float
+    """The tracker's, as `calibrate` finds it. Pinned, so that it is the same on every CPU."""
 
 
 PRESETS = {
@@ -19,24 +19,21 @@ PRESETS = {
         "sentence-transformers/all-MiniLM-L6-v2",
         "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
         "Apache-2.0",
-        PAPER_THRESHOLD,
+        threshold=0.5,
+        gain=1.038,
     ),
     "accurate": Preset(
         "sentence-transformers/all-mpnet-base-v2",
         "e8c3b32edf5434bc2275fc9bab85f82640a19130",
         "Apache-2.0",
-        PAPER_THRESHOLD,
+        threshold=0.5,
+        gain=0.892,
     ),
     "multilingual": Preset(
         "ibm-granite/granite-embedding-278m-multilingual",
         "a9cb5338491faf32b73dd17b714a31821c021bbf",
         "Apache-2.0",
-        0.275,
+        threshold=0.275,
+        gain=1.0,
     ),
 }
-
-
-def default_threshold(fingerprint: str) -> float:
-    """The threshold for an encoder's vectors. A preset's fingerprint starts with its name."""
-    preset = PRESETS.get(fingerprint.partition("-")[0])
-    return preset.threshold if preset else PAPER_THRESHOLD

@@ -28,6 +28,9 @@ Time = Annotated[datetime, AwareDatetime]
 Share = Annotated[float, Field(ge=0, le=1)]
 Digest = Annotated[str, Field(pattern="^[0-9a-f]{16}$")]
 PostId = Annotated[str, Field(min_length=1, max_length=MAX_ID_CHARACTERS)]
+Strand = Annotated[
+    int, Field(ge=0, lt=2**63, description="Shared by an event's posts that report one thing.")
+]
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,6 +63,8 @@ class Assignment:
     event_id: Digest
     first_story: bool
     confirmed: bool
+    parent_id: Digest | None = None
+    development: Strand | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -96,6 +101,8 @@ class RankedPost(Versioned):
     clock: Time
     event_id: Annotated[Digest | None, Field(description="As assigned on arrival.")]
     first_story: bool
+    event_confirmed: Annotated[bool, Field(description="Whether that event was, by then.")]
+    development: Strand | None
     readable: bool
     type: str | None
     types: tuple[str, ...]
@@ -134,6 +141,17 @@ class Close(Versioned):
 
     kind: Literal["close"] = "close"
     event_id: Digest
+    evicted: Annotated[bool, Field(description="True: before its time, to make room.")] = False
+
+
+@dataclass(frozen=True, slots=True)
+class Development:
+    """One distinct thing that an event's posts report. Its first post's text is on `ranked`."""
+
+    development: Strand
+    post_id: PostId
+    created_at: Time
+    size: int
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -149,8 +167,14 @@ class Event(Versioned):
     last_seen: Time
     title: str
     keywords: tuple[str, ...]
-    score: float
-    parent_id: Digest | None = None
+    score: Annotated[float, Field(description="0 until it is confirmed.")]
+    first_post_id: PostId
+    clock: Annotated[Time, Field(description="The stream's clock at its latest post.")]
+    growth: Annotated[float, Field(description="Posts an hour, at that clock.")]
+    parent_id: Annotated[
+        Digest | None, Field(description="The event that heads its story. Follow its merges.")
+    ]
+    developments: tuple[Development, ...]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -194,6 +218,11 @@ def digest(*parts: str) -> str:
 
 def new_post(id: str, text: str, created_at: datetime, extra: dict[str, Any] | None = None) -> Post:
     return Post(id=id, key=digest(id, text), created_at=created_at, text=text, extra=extra or {})
+
+
+def new_event_id(first: Post, clock: datetime) -> str:
+    """With the clock, a post that comes again after the repeat horizon gives a new id."""
+    return digest(first.key, clock.isoformat())
 
 
 def pack_vectors(vectors: NDArray[np.floating[Any]]) -> list[str]:

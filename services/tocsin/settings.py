@@ -9,6 +9,13 @@ from tocsin.errors import TocsinError
 
 DateOrder = Literal["auto", "dmy", "mdy"]
 
+WINDOW = 2000
+MAX_EVENTS = 10_000
+_OWN_SETTINGS = {
+    "fsd": ("threshold", "window", "batch_size"),
+    "events": ("strictness", "max_events"),
+}
+
 
 def setting(
     default: Any,
@@ -55,18 +62,45 @@ class ModelSettings(EncoderSettings):
 
 
 @dataclass(frozen=True, kw_only=True)
-class ClusterSettings(Checked):
-    clusterer: Literal["fsd"] = setting("fsd", "How posts are grouped into events.")
+class FsdSettings(Checked):
+    window: int | None = setting(
+        None, "FSD: how many earlier posts are searched.", (1, 1_000_000), shown=str(WINDOW)
+    )
+    batch_size: int | None = setting(
+        None, "FSD: posts of one batch are not compared. The paper uses 8.", (1, 100_000), shown="1"
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class ClusterSettings(FsdSettings):
     threshold: float | None = setting(
         None,
         "FSD: a post joins its nearest neighbour below this cosine distance.",
         (0, 2),
-        shown="the preset's, or 0.5",
+        shown="the encoder's",
     )
-    window: int = setting(2000, "FSD: how many earlier posts are searched.", (1, 1_000_000))
-    batch_size: int = setting(
-        1, "FSD: posts of one batch are not compared. The paper uses 8.", (1, 100_000)
+    clusterer: Literal["events", "fsd"] = setting(
+        "events", "How posts are grouped: by the event tracker, or by the paper's FSD."
     )
+    strictness: float | None = setting(
+        None, "Tracker: above 0, events are finer; below 0, broader.", (-5, 5), shown="0"
+    )
+    max_events: int | None = setting(
+        None,
+        "Tracker: the most events, lone posts included, that it holds.",
+        (100, 10_000_000),
+        shown=str(MAX_EVENTS),
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for clusterer, names in _OWN_SETTINGS.items():
+            for name in names:
+                if clusterer != self.clusterer and getattr(self, name) is not None:
+                    raise TocsinError(
+                        f"--{name.replace('_', '-')} would do nothing: it is for --clusterer "
+                        f"{clusterer}. Add that, or leave it out."
+                    )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -81,6 +115,18 @@ class InputSettings(Checked):
 @dataclass(frozen=True, kw_only=True)
 class Settings(ModelSettings, ClusterSettings, InputSettings):
     """The settings of the whole pipeline. Each is the option of the same name."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class LabelSettings(InputSettings):
+    label_field: str | None = setting(
+        None, "The column or dotted JSON path of a post's true event.", shown="label, or event"
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class TuneSettings(EncoderSettings, FsdSettings, LabelSettings):
+    pass
 
 
 @dataclass(frozen=True, kw_only=True)

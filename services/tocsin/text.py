@@ -11,6 +11,23 @@ _RESHARE = re.compile(r"\bRT @\w+:?")
 _EMOJI = re.compile("[\u2190-\u2bff\ue000-\uf8ff\U0001f000-\U0001faff]+")
 _WORD = re.compile(r"\w+")
 
+STOP_WORDS = frozenset(
+    """
+    about after again all also and any are back been before being but can could did does don down
+    each even for from get going got had has have her here him his how into its just like more
+    most not now off one only other our out over said says she should some still than that the
+    their them then there these they this those through too under until very via was way were what
+    when where which while who why will with would you your
+    am an as at be by do he if in is it me my no of on or so to up us we
+    mi mis me muy ya aku ini itu dan yang ada ke eu nao meu ich das du im
+    au ce de du en et il je la le ne ou qu sa se tu un el es lo al da em os di
+    après aux avec ces cette comme dans des elle est été fait ils les leur lui mais même nous ont
+    par pas plus pour que qui sans ses son sont sur tous tout une vous
+    com como con das del dos esta este hay las los mas más não para pero por ser sus uma una
+    alla che dei della gli nel non per sono ang mga auf den der die ein ist mit nicht und von
+    """.split()  # noqa: SIM905
+)
+
 
 def unescape(text: str) -> str:
     """Decode whole HTML entities only. `html.unescape` also finds one in "all&nothing"."""
@@ -26,8 +43,13 @@ def clean(text: str) -> str:
     >>> clean("RT @county: Rain &amp; wind! #MillfordFlood https://example.org/a")
     'Rain & wind! Millford Flood'
     """
-    text = _EMOJI.sub(r" \g<0> ", _RESHARE.sub("", _LINK.sub("", unescape(text))))
+    text = _EMOJI.sub(r" \g<0> ", bare(text))
     return " ".join(_HASHTAG.sub(lambda tag: _WORD_BREAK.sub(" ", tag[1]), text).split())
+
+
+def bare(text: str) -> str:
+    """Without links, entities and the mark of a reshare."""
+    return _RESHARE.sub("", _LINK.sub("", unescape(text)))
 
 
 def gist(text: str) -> str:

@@ -2,20 +2,26 @@
 
 import os
 import re
+import unicodedata
+from collections import Counter
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 from tokenizers import Tokenizer
 
 _LETTER = re.compile(r"[^\W\d_]")
+_NOT_LATIN = re.compile(r"[^\W\d_\x00-\u036f\u1d00-\u1eff]")
 _MENTION = re.compile(r"@\w+")
+_LEAST_PIECES = {"": 250, "CJK": 1500}
+"""The tokens of a script that a vocabulary needs. An English one has up to 190, and 490 Chinese."""
 
 
 class Tokens(NamedTuple):
     ids: list[int]
     known: float
-    """The share of the text's letters that the vocabulary has; 0 for a text with none."""
+    """The share of the text's letters that the vocabulary can read; 0 for a text with none."""
 
     @property
     def readable(self) -> bool:
@@ -37,13 +43,31 @@ class Vocabulary:
         ]
 
     def _known(self, text: str, ids: list[int]) -> float:
-        if self._unknown.isdisjoint(ids):
+        if self._unknown.isdisjoint(ids) and not _NOT_LATIN.search(text):
             return float(_LETTER.search(text) is not None)
         text = _MENTION.sub("", text)  # Latin in every language, and says nothing.
         encoding = self._tokenizer.encode(text)
         known = total = 0
         for token, (start, end) in zip(encoding.ids, encoding.offsets, strict=True):
-            letters = len(_LETTER.findall(text, start, end))
-            total += letters
-            known += letters * (token not in self._unknown)
+            letters = _LETTER.findall(text, start, end)
+            total += len(letters)
+            known += sum(map(self._has_script, letters)) * (token not in self._unknown)
         return known / (total or 1)
+
+    def _has_script(self, letter: str) -> bool:
+        return not _NOT_LATIN.match(letter) or _script(letter) in self._scripts
+
+    @cached_property
+    def _scripts(self) -> set[str]:
+        """Those that it has words in. An English one can spell out Russian, but not read it."""
+        ids = [[number] for number in range(self._tokenizer.get_vocab_size())]
+        letters = (_NOT_LATIN.search(piece) for piece in self._tokenizer.decode_batch(ids))
+        pieces = Counter(_script(letter[0]) for letter in letters if letter)
+        enough = (s for s, n in pieces.items() if n >= _LEAST_PIECES.get(s, _LEAST_PIECES[""]))
+        return {"LATIN", *enough}
+
+
+def _script(letter: str) -> str:
+    """A styled letter, such as a bold or a full-width one, counts as its plain form."""
+    name = unicodedata.name(unicodedata.normalize("NFKC", letter)[0], "?").partition(" ")[0]
+    return "HIRAGANA" if name.startswith("KATAKANA") else name

@@ -9,8 +9,14 @@ from confluent_kafka.admin import AlterConfigOpType, ConfigEntry, ConfigResource
 import tocsin
 from tests.kafka.deployment import eventually
 from tests.kafka.faults import FAULTS, FaultRun, assert_once_each
-from tests.making import assert_same_results, embedded, read_lines, untidy_stream, write_lines
-from tocsin.clusterer.stage import Clusterer
+from tests.making import (
+    assert_same_results,
+    embedded,
+    read_lines,
+    toy_clusterer,
+    untidy_stream,
+    write_lines,
+)
 from tocsin.reading.files import read
 from tocsin.runtime.kafka import state
 from tocsin.runtime.kafka.envelopes import wrap
@@ -18,7 +24,6 @@ from tocsin.runtime.kafka.membership import Membership
 from tocsin.runtime.kafka.reader import Reader
 from tocsin.runtime.kafka.writer import Writer
 from tocsin.samples import DEMO
-from tocsin.settings import ClusterSettings
 
 
 def test_every_kind_of_fault_leaves_the_results_of_run(stream, defaults, tmp_path):
@@ -79,8 +84,8 @@ def test_a_fenced_writer_fails_with_kafkas_own_error_and_commits_nothing(stream,
 class Journalled:
     """A clusterer and its state, committed by hand."""
 
-    def __init__(self, cluster, window=50):
-        self.cluster, self.stage = cluster, Clusterer(ClusterSettings(window=window), "test")
+    def __init__(self, cluster):
+        self.cluster, self.stage = cluster, toy_clusterer(clusterer="fsd", window=50)
         self.state = state.State(cluster, "clusterer", self.stage)
 
     def catch_up(self):

@@ -54,10 +54,12 @@ def test_metrics_health_and_status_follow_the_stream_and_the_broker(stream):
 def test_a_change_that_does_not_fit_the_stream_is_refused_with_the_way_out(
     stream, defaults, tmp_path
 ):
-    stream.serve("all", "--window", 500).until("Working", times=4).stop()
-    assert "--window 500. Start the clusterer with" in stream.serve("clusterer").last_words()
+    stream.serve("all", "--max-events", 500).until("Working", times=4).stop()
+    assert "--max-events 500. Start the clusterer with" in stream.serve("clusterer").last_words()
 
-    assert "transaction.timeout.ms=" in stream.serve("clusterer", "--window", 10**6).last_words()
+    assert (
+        "transaction.timeout.ms=" in stream.serve("clusterer", "--max-events", 10**6).last_words()
+    )
 
     other = shutil.copytree(fetch(defaults), tmp_path / "other")
     (other / MANIFEST).write_text((other / MANIFEST).read_text().replace('"fast-', '"custom-'))

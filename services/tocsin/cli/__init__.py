@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from tocsin.cli import kafka, local
+from tocsin.cli import evaluation, kafka, local
 from tocsin.cli.options import command, group
 from tocsin.errors import TocsinError
 
@@ -51,6 +51,8 @@ for function in (
     kafka.export,
     kafka.status,
     local.train,
+    evaluation.evaluate,
+    evaluation.tune,
 ):
     command(app)(function)
 command(group(app, "models", "Manage encoders."))(local.fetch)

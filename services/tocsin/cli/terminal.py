@@ -91,6 +91,7 @@ def show_results(results: "Results", saved: bool = True) -> None:
             "repeats",
             "deleted",
             "notices",
+            "evicted",
         )
         if counts[name] or name in ("posts", "confirmed_events")
     )

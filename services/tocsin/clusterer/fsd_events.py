@@ -4,9 +4,12 @@ from collections import OrderedDict
 from collections.abc import Iterator, Sequence
 from dataclasses import astuple, dataclass
 from datetime import datetime
+from typing import Any
 
+from tocsin.calibration import Calibration
 from tocsin.clusterer.fsd import FirstStoryDetection
-from tocsin.records import Assignment, Close, Merge, Post, digest, unpack_vectors
+from tocsin.records import Assignment, Close, Merge, Post, new_event_id, unpack_vectors
+from tocsin.settings import WINDOW, ClusterSettings
 from tocsin.snapshots import Snapshot
 
 CONFIRMED_AT = 5
@@ -20,14 +23,17 @@ class _Open:
 
 
 class FsdEvents:
-    def __init__(self, threshold: float, window: int, batch_size: int) -> None:
-        self._fsd = FirstStoryDetection(threshold, window, batch_size)
+    def __init__(self, settings: ClusterSettings, calibration: Calibration) -> None:
+        t = calibration.threshold if settings.threshold is None else settings.threshold
+        w, b = settings.window or WINDOW, settings.batch_size or 1
+        self.settings: dict[str, Any] = {"threshold": t, "window": w, "batch_size": b}
+        self.most_bytes = w * len(calibration.background)
+        self._fsd = FirstStoryDetection(t, w, b)
         self._open: OrderedDict[int, _Open] = OrderedDict()  # The longest idle comes first.
 
     def assign(
         self, posts: Sequence[Post], clocks: Sequence[datetime]
-    ) -> Iterator[tuple[Assignment, list[Merge | Close]]]:
-        """For each post, which must have a vector: its event, and what happens right after it."""
+    ) -> Iterator[list[Assignment | Merge | Close]]:
         start = self._fsd.seen
         clusters = self._fsd.assign(
             unpack_vectors([p.embedding.vector for p in posts if p.embedding])
@@ -36,16 +42,15 @@ class FsdEvents:
             zip(posts, clocks, clusters, strict=True), start
         ):
             if cluster == k:
-                # With the clock, a post that comes again after the repeat horizon gets a new id.
-                self._open[k] = _Open(digest(post.key, clock.isoformat()))
+                self._open[k] = _Open(new_event_id(post, clock))
             event = self._open[cluster]
             event.size, event.last = event.size + 1, k
             self._open.move_to_end(cluster)
 
-            closed: list[Merge | Close] = []
+            closed = []
             while next(iter(self._open.values())).last < self._fsd.oldest(k + 1):
                 closed.append(Close(event_id=self._open.popitem(last=False)[1].event_id))
-            yield Assignment(event.event_id, cluster == k, event.size >= CONFIRMED_AT), closed
+            yield [Assignment(event.event_id, cluster == k, event.size >= CONFIRMED_AT), *closed]
 
     def save(self, snapshot: Snapshot) -> None:
         snapshot.arrays |= {"vectors": self._fsd.vectors, "squares": self._fsd.squares}

@@ -1,31 +1,57 @@
 """The clusterer: drops repeats, keeps the stream's clock, and gives each post an event."""
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import fields, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from datetime import datetime
+from typing import Any, Protocol
 
+from tocsin.calibration import Calibration
 from tocsin.clock import Clock
-from tocsin.clusterer.fsd_events import FsdEvents
 from tocsin.errors import StateMismatchError
-from tocsin.presets import default_threshold
 from tocsin.recent import Recent
-from tocsin.records import Deletion, Post, Record, digest
+from tocsin.records import Assignment, Close, Deletion, Merge, Post, Record, digest
 from tocsin.settings import ClusterSettings
 from tocsin.snapshots import Snapshot
+
+
+class Method(Protocol):
+    """A way of grouping posts into events."""
+
+    settings: dict[str, Any]
+    most_bytes: int
+    """What its part of a snapshot can grow to."""
+
+    def assign(
+        self, posts: Sequence[Post], clocks: Sequence[datetime]
+    ) -> Iterator[list[Assignment | Merge | Close]]:
+        """For each post, which must have a vector: its assignment, among what happens around it."""
+
+    def save(self, snapshot: Snapshot) -> None: ...
+
+    def load(self, snapshot: Snapshot) -> None: ...
+
+
+def method(settings: ClusterSettings, calibration: Calibration) -> Method:
+    if settings.clusterer == "fsd":
+        from tocsin.clusterer.fsd_events import FsdEvents
+
+        return FsdEvents(settings, calibration)
+    from tocsin.clusterer.tracked_events import TrackedEvents
+
+    return TrackedEvents(settings, calibration)
 
 
 class Clusterer:
     """A dropped post changes no state, so the output alone can bring a snapshot up to date."""
 
-    def __init__(self, settings: ClusterSettings, encoder: str) -> None:
+    def __init__(self, settings: ClusterSettings, encoder: str, calibration: Calibration) -> None:
         """`encoder` is the fingerprint of the vectors that will come."""
-        threshold = default_threshold(encoder) if settings.threshold is None else settings.threshold
-        self.settings = {f.name: getattr(settings, f.name) for f in fields(ClusterSettings)}
-        self.settings["threshold"] = threshold
+        self._events = method(settings, calibration)
+        self.settings = {"clusterer": settings.clusterer, **self._events.settings}
+        self.most_bytes = self._events.most_bytes
         self.dropped: Counter[str] = Counter()
         self._encoder = encoder
-        self._events = FsdEvents(threshold, settings.window, settings.batch_size)
         self._clock = Clock()
         self._keys, self._deleted = Recent(), Recent()
 
@@ -42,9 +68,16 @@ class Clusterer:
         for record, clock in admitted:
             if isinstance(record, Deletion):
                 output.append(record)
+            elif not record.embedding:
+                output.append(replace(record, clock=clock, assignment=None))
             else:
-                assignment, after = next(assigned) if record.embedding else (None, [])
-                output += [replace(record, clock=clock, assignment=assignment), *after]
+                for outcome in next(assigned):
+                    if isinstance(outcome, Assignment):
+                        output.append(replace(record, clock=clock, assignment=outcome))
+                        continue
+                    output.append(outcome)
+                    if isinstance(outcome, Close) and outcome.evicted:
+                        self.dropped["evicted"] += 1
         return output
 
     def _admit(self, record: Post | Deletion) -> bool:
@@ -78,7 +111,7 @@ class Clusterer:
         changed = [
             f"--{name.replace('_', '-')} {stored}"
             for name, stored in snapshot.values["settings"].items()
-            if stored != self.settings[name]
+            if stored != self.settings.get(name)
         ]
         if changed:
             raise StateMismatchError(

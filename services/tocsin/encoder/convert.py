@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -10,6 +10,7 @@ import numpy as np
 import onnx
 import orjson
 
+from tocsin.calibration import calibrate, demo_texts
 from tocsin.encoder.bert import bert, is_bert
 from tocsin.encoder.export import export
 from tocsin.encoder.head import head
@@ -20,8 +21,7 @@ from tocsin.errors import TocsinError
 from tocsin.graphs import Array
 from tocsin.inference import Network
 from tocsin.logs import log
-from tocsin.samples import DEMO
-from tocsin.text import clean
+from tocsin.presets import PRESETS
 
 MIN_MEAN_COSINE = 0.99
 MIN_WORST_COSINE = 0.9
@@ -46,12 +46,14 @@ def convert(folder: Path, origin: Origin, target: Path) -> None:
         else export(source)
     )
     tokenizer = read_tokenizer(source)
-    lines = DEMO.read_bytes().splitlines()
-    texts = [clean(orjson.loads(line)["text"]) for line in lines[:: len(lines) // _CHECKED_POSTS]]
-    texts += ["!", " ".join(texts)]  # The shortest post and the longest.
-    sample = [
-        encoding.ids for encoding in tokenizer.encode_batch([source.prompt + t for t in texts])
-    ]
+    posts = demo_texts()
+
+    def token_ids(texts: list[str]) -> list[list[int]]:
+        cased = [source.prompt + (text.lower() if source.lower_case else text) for text in texts]
+        return [encoding.ids for encoding in tokenizer.encode_batch(cased)]
+
+    checked = posts[:: len(posts) // _CHECKED_POSTS]
+    sample = token_ids([*checked, "!", " ".join(checked)])  # With the shortest and the longest.
     prompt_tokens = len(tokenizer.encode(source.prompt).ids) - 1 if source.prompt else 0
 
     def write(int8: bool) -> Array:
@@ -72,6 +74,11 @@ def convert(folder: Path, origin: Origin, target: Path) -> None:
         log.warning("int8 changes this model too much; using float32", cosine=float(cosines.mean()))
         write(int8=False)
 
+    network = Network(target / GRAPH)
+    calibration = calibrate(lambda texts: network(token_ids(texts)))
+    if preset := PRESETS.get(origin.label):
+        calibration = replace(calibration, gain=preset.gain, threshold=preset.threshold)
+
     precision = "int8" if int8 else "float32"
     tokenizer.save(str(target / TOKENIZER), pretty=False)
     Manifest(
@@ -83,6 +90,7 @@ def convert(folder: Path, origin: Origin, target: Path) -> None:
         mean_cosine=round(float(cosines.mean()), 4) if int8 else 1.0,
         prompt=source.prompt,
         lower_case=source.lower_case,
+        calibration=calibration,
     ).write(target)
 
 

@@ -2,7 +2,9 @@
 
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Any
 
+from tocsin.calibration import Calibration
 from tocsin.manifests import read_manifest, write_manifest
 
 FORMAT_VERSION = 1
@@ -22,10 +24,22 @@ class Manifest:
     """To the float32 form, on the demo's posts."""
     prompt: str
     lower_case: bool
+    calibration: Calibration
+
+    @classmethod
+    def of(cls, values: dict[str, Any]) -> "Manifest":
+        values = values | {"calibration": Calibration(**values["calibration"])}
+        return cls(**values)
+
+    def summary(self) -> dict[str, Any]:
+        """For run.json, which has no use for vectors."""
+        values = asdict(self)
+        del values["calibration"]["background"], values["calibration"]["news"]
+        return values
 
     def write(self, folder: Path) -> None:
         write_manifest(folder / MANIFEST, FORMAT_VERSION, asdict(self))
 
     @classmethod
     def read(cls, folder: Path) -> "Manifest":
-        return cls(**read_manifest(folder / MANIFEST, FORMAT_VERSION))
+        return cls.of(read_manifest(folder / MANIFEST, FORMAT_VERSION))

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 from typing import Any
 
-from tocsin.ranker.events import OpenEvent, Quote
+from tocsin.ranker.events import OpenEvent
 from tocsin.ranker.importance import prioritise
 from tocsin.recent import Recent
 from tocsin.records import Alert, Close, Deletion, Merge, Post, RankedPost, Record, digest
@@ -49,8 +49,11 @@ class Ranker:
                     output.append(record)
                     changed.pop(record.event_id, None)
                     if part := self._events.pop(record.event_id, None):
-                        event = changed[record.into] = self._open(record.into, part.first_seen)
+                        event = self._open(
+                            record.into, part.first_post_id, part.first_seen, part.clock
+                        )
                         event.absorb(part)
+                        changed[record.into] = event
                         if quoting.pop(record.event_id, None):
                             quoting[record.into] = event
                 # An event may be unknown: retention can remove input before the ranker reads it.
@@ -67,13 +70,13 @@ class Ranker:
     def _join(self, post: RankedPost, record: Post) -> OpenEvent | None:
         if record.assignment is None:
             return None
-        event = self._open(record.assignment.event_id, post.created_at)
-        event.add(post, record.assignment.confirmed)
+        event = self._open(record.assignment.event_id, post.id, post.created_at, post.clock)
+        event.add(post, record.assignment)
         return event
 
-    def _open(self, event_id: str, time: datetime) -> OpenEvent:
+    def _open(self, event_id: str, post_id: str, time: datetime, clock: datetime) -> OpenEvent:
         if event_id not in self._events:
-            self._events[event_id] = OpenEvent(event_id, time, time)
+            self._events[event_id] = OpenEvent(event_id, post_id, time, time, clock)
         return self._events[event_id]
 
     def _alerts(self, post: RankedPost, event: OpenEvent | None) -> Iterator[Alert]:
@@ -93,18 +96,13 @@ class Ranker:
             yield alert(f"Critical post: {post.type}")
 
     def snapshot(self) -> bytes:
-        events = list(self._events.values())
+        events = [event.dump() for event in self._events.values()]
         return Snapshot({"events": events}, {"alerted": self._alerted.dump()}).pack()
 
     def restore(self, data: bytes) -> None:
         snapshot = Snapshot.unpack(data)
         self._alerted.load(snapshot.arrays["alerted"])
-        self._events = {}
-        for saved in snapshot.values["events"]:
-            saved["quotes"] = [Quote(**quote) for quote in saved["quotes"]]
-            for name in ("first_seen", "last_seen"):
-                saved[name] = datetime.fromisoformat(saved[name])
-            self._events[saved["event_id"]] = OpenEvent(**saved)
+        self._events = {e["event_id"]: OpenEvent.load(e) for e in snapshot.values["events"]}
 
 
 def _rank(post: Post) -> RankedPost:
@@ -118,6 +116,8 @@ def _rank(post: Post) -> RankedPost:
         clock=post.clock or post.created_at,
         event_id=post.assignment.event_id if post.assignment else None,
         first_story=bool(post.assignment and post.assignment.first_story),
+        event_confirmed=bool(post.assignment and post.assignment.confirmed),
+        development=post.assignment.development if post.assignment else None,
         readable=post.embedding is None or post.embedding.readable,
         type=post.triage.type if post.triage else None,
         types=post.triage.types if post.triage else (),

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import asdict, fields
+from dataclasses import fields
 from pathlib import Path
 
 from tocsin.classifier.stage import Classifier
@@ -37,12 +37,14 @@ def run(
         draft.store.add(corpus.rejections)
         classifier = Classifier(settings.classifier, settings.threads)
         encoder = Encoder(fetch(settings), settings.threads)
-        clusterer, ranker = Clusterer(settings, encoder.manifest.fingerprint), Ranker()
+        manifest = encoder.manifest
 
         # The encoder works one batch ahead, so its threads stay busy while the rest is in Python.
         records = corpus.records
         with ThreadPoolExecutor(1, thread_name_prefix="encoder") as ahead:
             encoding = ahead.submit(encoder.process, records[:BATCH])
+            clusterer = Clusterer(settings, manifest.fingerprint, manifest.calibration)
+            ranker = Ranker()
             for done in range(0, len(records), BATCH):
                 if progress:
                     progress(done, len(records))
@@ -53,7 +55,7 @@ def run(
             progress(len(records), len(records))
 
         draft.models = {
-            "encoder": asdict(encoder.manifest),
+            "encoder": manifest.summary(),
             "classifier": {"fingerprint": classifier.manifest.fingerprint},
         }
         reading = {field.name: getattr(settings, field.name) for field in fields(InputSettings)}

@@ -18,7 +18,7 @@ class Stage(Protocol):
 class StatefulStage(Stage, Protocol):
     settings: dict[str, Any]
     dropped: Counter[str]
-    """Input that left no trace in the output or the state, by reason. The runner empties it."""
+    """Counts of the posts and events that it let go, by reason. The runner empties it."""
 
     def snapshot(self) -> bytes: ...
 

@@ -1,5 +1,10 @@
-"""Bundled posts. They are model-written, and every place and incident in them is invented."""
+"""Bundled posts. All are model-written, and their people and incidents are invented."""
 
 from pathlib import Path
 
 DEMO = Path(__file__).with_name("demo.jsonl")
+"""A day of chatter with six incidents."""
+NEWS = Path(__file__).with_name("news.txt")
+"""Posts, one a line, that report or react to something that has happened."""
+ROUTINE = Path(__file__).with_name("routine.txt")
+"""Posts of the kinds that come every day: small talk, spam, advertisements and bots."""

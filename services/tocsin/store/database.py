@@ -2,16 +2,23 @@
 
 import sqlite3
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
 
 import orjson
 
 from tocsin.errors import TocsinError
-from tocsin.headlines import SAMPLE_POSTS, TITLE_CHARACTERS, headline, terms
+from tocsin.growth import faded
+from tocsin.headlines import SAMPLE_POSTS, TITLE_CHARACTERS, headline, sample_rank, terms
 from tocsin.records import Alert, Deletion, Event, Merge, RankedPost, Record, Rejection
+from tocsin.store.rows import (
+    AlertResult,
+    DevelopmentResult,
+    EventResult,
+    FirstStory,
+    PostResult,
+    RejectionResult,
+)
 
 FORMAT_VERSION = 1
 
@@ -20,15 +27,17 @@ FORMAT_VERSION = 1
 _SCHEMA = f"""
 CREATE TABLE posts (
     id TEXT NOT NULL, created_at TEXT NOT NULL, text TEXT NOT NULL, event_id TEXT,
-    first_story INTEGER NOT NULL, readable INTEGER NOT NULL, type TEXT, types TEXT NOT NULL,
+    first_story INTEGER NOT NULL, event_confirmed INTEGER NOT NULL, development INTEGER,
+    readable INTEGER NOT NULL, type TEXT, types TEXT NOT NULL,
     priority REAL NOT NULL, priority_level TEXT, extra TEXT NOT NULL
 );
 CREATE INDEX posts_by_id ON posts (id);
-CREATE INDEX posts_by_event ON posts (event_id);
+CREATE INDEX posts_by_event ON posts (event_id, development);
 CREATE TABLE events (
     event_id TEXT PRIMARY KEY, confirmed INTEGER NOT NULL, size INTEGER NOT NULL,
     first_seen TEXT NOT NULL, last_seen TEXT NOT NULL, title TEXT, keywords TEXT NOT NULL,
-    score REAL NOT NULL, parent_id TEXT
+    score REAL NOT NULL, parent_id TEXT, clock TEXT NOT NULL, growth REAL NOT NULL,
+    developments TEXT NOT NULL
 );
 -- An event has no title while all its posts are deleted.
 CREATE VIEW shown_events AS SELECT * FROM events WHERE title IS NOT NULL;
@@ -43,48 +52,6 @@ CREATE INDEX deleted_by_event ON deleted (event_id);
 PRAGMA user_version = {FORMAT_VERSION};
 """
 _PARTS = "(SELECT :event UNION SELECT event_id FROM merges WHERE merged_into = :event)"
-
-
-@dataclass(frozen=True, slots=True)
-class PostResult:
-    id: str
-    created_at: datetime
-    text: str
-    event_id: str | None
-    arrival_event_id: str | None
-    first_story: bool
-    type: str | None
-    types: list[str]
-    priority: float
-    priority_level: str | None
-    extra: dict[str, Any]
-
-
-@dataclass(frozen=True, slots=True)
-class EventResult:
-    event_id: str
-    confirmed: bool
-    size: int
-    first_seen: datetime
-    last_seen: datetime
-    title: str
-    keywords: list[str]
-    score: float
-    parent_id: str | None
-
-
-@dataclass(frozen=True, slots=True)
-class AlertResult:
-    event_id: str | None
-    post_id: str
-    created_at: datetime
-    reason: str
-
-
-@dataclass(frozen=True, slots=True)
-class RejectionResult:
-    origin: str
-    reason: str
 
 
 def iso(time: datetime) -> str:
@@ -105,6 +72,7 @@ class Store:
                 f"{path} has format version {version}, and this release reads {FORMAT_VERSION}."
             )
         self._db.execute("PRAGMA secure_delete = ON")
+        self._db.create_function("sample_rank", 2, sample_rank, deterministic=True)
 
     def close(self) -> None:
         self._db.close()
@@ -122,15 +90,24 @@ class Store:
         match record:
             case RankedPost() as post:
                 own = (post.id, iso(post.created_at), post.text)
-                event = (post.event_id, post.first_story, post.readable)
-                triage = (post.type, _json(post.types), post.priority, post.priority_level)
+                event = (post.event_id, post.first_story, post.event_confirmed, post.development)
+                triage = (
+                    post.readable,
+                    post.type,
+                    _json(post.types),
+                    post.priority,
+                    post.priority_level,
+                )
                 self._put("posts", *own, *event, *triage, _json(post.extra))
                 return [post.event_id]
             case Event():
                 extent = (record.size, iso(record.first_seen), iso(record.last_seen))
                 words = (record.title, _json(record.keywords))
-                rank = (record.score, record.parent_id)
-                self._put("events", record.event_id, record.confirmed, *extent, *words, *rank)
+                rank = (record.score, record.parent_id, iso(record.clock), record.growth)
+                sizes = _json([(d.development, d.size) for d in record.developments])
+                self._put(
+                    "events", record.event_id, record.confirmed, *extent, *words, *rank, sizes
+                )
                 return [record.event_id]
             case Merge(event_id=part, into=into):
                 run("DELETE FROM events WHERE event_id = ?", (part,))
@@ -177,7 +154,7 @@ class Store:
     def _describe(self, event_id: str) -> None:
         run, event = self._db.execute, {"event": event_id}
         query = f"""SELECT text FROM posts WHERE event_id IN {_PARTS}
-                    ORDER BY priority DESC, rowid LIMIT {SAMPLE_POSTS}"""
+                    ORDER BY sample_rank(id, priority), rowid LIMIT {SAMPLE_POSTS}"""
         texts = [text[:TITLE_CHARACTERS] for (text,) in run(query, event)]
         title, keywords = headline(texts, [terms(text) for text in texts])
         query = "UPDATE events SET title = ?, keywords = ? WHERE event_id = ?"
@@ -186,53 +163,50 @@ class Store:
     def posts(self) -> Iterator[PostResult]:
         """In time order."""
         query = """SELECT id, created_at, text, coalesce(merged_into, event_id), event_id,
-                          first_story, type, types, priority, priority_level, extra
+                          first_story, event_confirmed, development, type, types, priority,
+                          priority_level, extra
                    FROM posts LEFT JOIN merges USING (event_id) ORDER BY created_at, posts.rowid"""
-        for (
-            id,
-            at,
-            text,
-            event,
-            arrival,
-            first,
-            type,
-            types,
-            priority,
-            level,
-            extra,
-        ) in self._db.execute(query):
-            yield PostResult(
-                id,
-                _time(at),
-                text,
-                event,
-                arrival,
-                bool(first),
-                type,
-                orjson.loads(types),
-                priority,
-                level,
-                orjson.loads(extra),
-            )
+        for id, at, text, event, arrival, first, confirmed, *rest in self._db.execute(query):
+            development, type, types, priority, level, extra = rest
+            placed = (event, arrival, bool(first), bool(confirmed), development)
+            triage = (type, orjson.loads(types), priority, level)
+            yield PostResult(id, _time(at), text, *placed, *triage, orjson.loads(extra))
 
     def events(self) -> Iterator[EventResult]:
-        """Confirmed events first, then by score."""
+        """Confirmed events first, then by score. First posts are the first that are still here."""
+        (now,) = self._db.execute("SELECT max(clock) FROM events").fetchone()
         query = """SELECT * FROM shown_events
                    ORDER BY confirmed DESC, score DESC, first_seen, event_id"""
-        for id, confirmed, size, first, last, title, keywords, score, parent in self._db.execute(
-            query
-        ):
+        for id, confirmed, size, first, last, title, keywords, *rest in self._db.execute(query):
+            score, parent, clock, growth, sizes = rest
+            first_story = self._first_post(id)
+            developments = [
+                DevelopmentResult(*post, number, posts)
+                for number, posts in orjson.loads(sizes)
+                if (post := self._first_post(id, number))
+            ]
             yield EventResult(
-                id,
-                bool(confirmed),
-                size,
-                _time(first),
-                _time(last),
-                title,
-                orjson.loads(keywords),
-                score,
-                parent,
+                *(id, bool(confirmed), size, _time(first), _time(last)),
+                *(title, orjson.loads(keywords), score),
+                parent_id=parent and self._parent(id, parent),
+                growth=round(faded(growth, _time(clock), _time(now)), 2),
+                first_story=FirstStory(*first_story) if first_story else None,
+                developments=sorted(developments, key=lambda development: development.created_at),
             )
+
+    def _first_post(
+        self, event_id: str, development: int | None = None
+    ) -> tuple[str, datetime, str] | None:
+        only = "" if development is None else "AND development = :development"
+        query = f"""SELECT id, created_at, text FROM posts WHERE event_id IN {_PARTS} {only}
+                    ORDER BY created_at, rowid LIMIT 1"""
+        row = self._db.execute(query, {"event": event_id, "development": development}).fetchone()
+        return (row[0], _time(row[1]), row[2]) if row else None
+
+    def _parent(self, event_id: str, parent_id: str) -> str | None:
+        query = "SELECT event_id FROM shown_events WHERE event_id = ? AND event_id != ?"
+        row = self._db.execute(query, (self._current(parent_id), event_id)).fetchone()
+        return row[0] if row else None
 
     def alerts(self) -> Iterator[AlertResult]:
         query = """SELECT coalesce(merged_into, event_id), post_id, created_at, reason

@@ -15,7 +15,8 @@ from tocsin.errors import TocsinError
 from tocsin.folders import publishing
 from tocsin.inference import load_onnxruntime
 from tocsin.manifests import write_manifest
-from tocsin.store.database import AlertResult, EventResult, PostResult, RejectionResult, Store, iso
+from tocsin.store.database import Store, iso
+from tocsin.store.rows import AlertResult, EventResult, PostResult, RejectionResult
 
 FORMAT_VERSION = 1
 STORE = "results.sqlite"
@@ -68,7 +69,7 @@ class Draft:
     settings: dict[str, Any] = field(default_factory=dict)
     inputs: list[dict[str, str]] = field(default_factory=list)
     dropped: Counter[str] = field(default_factory=Counter)
-    """What never reached the store: repeats, notices, and posts deleted before they came."""
+    """Repeats, notices, posts deleted before they came, and events closed to make room."""
 
 
 @contextmanager
@@ -83,7 +84,7 @@ def writing(out: Path, overwrite: bool) -> Iterator[Draft]:
         for name, rows in _EXPORTS.items():
             with (folder / name).open("wb") as file:
                 file.writelines(orjson.dumps(row, iso, options) for row in rows(store))
-        counts = Counter({**store.counts(), "repeats": 0, "notices": 0})
+        counts = Counter({**store.counts(), "repeats": 0, "notices": 0, "evicted": 0})
         counts.update(draft.dropped)
         summary = {
             "versions": _versions(),

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from confluent_kafka import Message
 
+from tocsin.encoder.manifest import Manifest
 from tocsin.errors import BadRecordError, TocsinError
 from tocsin.logs import log
 from tocsin.records import Record, loads
@@ -35,8 +36,9 @@ def export(
 
         registry, checkpoint = Registry(cluster), last_checkpoint(cluster, "clusterer")
         replays, classifiers = registry.entries("replay"), registry.entries("classifier")
+        encoder = registry.first("encoder")
         draft.models = {
-            "encoder": registry.first("encoder"),
+            "encoder": Manifest.of(encoder).summary() if encoder else None,
             "classifier": classifiers[-1] if classifiers else None,
         }
         draft.settings = checkpoint.settings | {"stream": cluster.stream}

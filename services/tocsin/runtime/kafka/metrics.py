@@ -12,7 +12,7 @@ STUCK_SECONDS = 300.0
 
 POSTS = Counter("tocsin_posts", "Posts read and committed.", ["stage"])
 REJECTED = Counter("tocsin_rejected", "Records sent to dead letters.", ["stage"])
-DROPPED = Counter("tocsin_dropped", "Posts that were repeats, or deleted.", ["stage", "reason"])
+DROPPED = Counter("tocsin_dropped", "Repeats, deleted posts, evicted events.", ["stage", "reason"])
 LOST = Counter("tocsin_lost_offsets", "Offsets that retention removed unread.", ["stage"])
 RECOVERIES = Counter("tocsin_recoveries", "Times that it started over from Kafka.", ["stage"])
 ACTIVE = Gauge("tocsin_active", "1 while it holds partitions or the lease.", ["stage"])

@@ -154,6 +154,12 @@ def _classifier(cluster: Cluster, meter: Meter, settings: ServiceSettings, stop:
 
 def _clusterer(cluster: Cluster, meter: Meter, settings: ServiceSettings, stop: Event) -> Begin:
     from tocsin.clusterer.stage import Clusterer
+    from tocsin.encoder.manifest import Manifest
+
+    if settings.clusterer == "events":
+        from tocsin.clusterer.tracker.tracker import prepare
+
+        prepare()
 
     def begin(cleanup: ExitStack) -> Role:
         if not (encoder := Registry(cluster).first("encoder")):
@@ -163,21 +169,25 @@ def _clusterer(cluster: Cluster, meter: Meter, settings: ServiceSettings, stop: 
             if stop.wait(0.5):
                 raise StartOver("stopping")
             encoder = Registry(cluster).first("encoder")
-        fingerprint, dimension = encoder["fingerprint"], encoder["dimension"]
-        if settings.window * dimension > SNAPSHOT_BYTES_A_SECOND * cluster.transaction_seconds:
-            needed = 1000 * math.ceil(settings.window * dimension / SNAPSHOT_BYTES_A_SECOND)
+        manifest = Manifest.of(encoder)
+        stage = Clusterer(settings, manifest.fingerprint, manifest.calibration)
+        if stage.most_bytes > SNAPSHOT_BYTES_A_SECOND * cluster.transaction_seconds:
+            needed = 1000 * math.ceil(stage.most_bytes / SNAPSHOT_BYTES_A_SECOND)
+            bound = "--window" if settings.clusterer == "fsd" else "--max-events"
             raise TocsinError(
-                f"A snapshot of --window {settings.window} may not fit in one transaction. Pass a "
-                f"smaller window, or -X transaction.timeout.ms={needed}."
+                f"A snapshot of {stage.most_bytes / 1e6:,.0f} MB may not fit in one transaction. "
+                f"Pass a smaller {bound}, or -X transaction.timeout.ms={needed}."
             )
         return Owner(
             cluster,
             meter,
             cleanup,
-            stage=Clusterer(settings, fingerprint),
+            stage=stage,
             input=cluster.name("classified"),
             route=lambda record: "clustered",
-            decode=partial(decode_classified, encoder=fingerprint, dimension=dimension),
+            decode=partial(
+                decode_classified, encoder=manifest.fingerprint, dimension=manifest.dimension
+            ),
             order_wait=settings.order_wait,
             stop=stop,
         )

@@ -1,0 +1,62 @@
+"""The labelled streams, each cut into the part that may be tuned on and the part that may not."""
+
+import random
+from dataclasses import replace
+from functools import cache
+
+from benchmarks.harness import arguments, read_posts
+
+
+class Corpora:
+    """Every post's `extra` has its event as `label`, which is None for chatter."""
+
+    def __init__(self, events, crisislex):
+        self._events, self._crisislex = events, crisislex
+        self._read = cache(lambda file: read_posts([file]))
+
+    def event(self, year):
+        return self._read(self._events / f"event{year}.jsonl")
+
+    def crises(self, tuning):
+        """Every other one of CrisisLexT26's files, by name, is for tuning: the first, the third."""
+        files = sorted((self._crisislex / "crisislex-t26").glob("*.csv"))[not tuning :: 2]
+        return by_time(labelled(post, file.stem) for file in files for post in self._read(file))
+
+    def chatter(self, tuning):
+        """The off-topic posts of CrisisLexT6's first three files for tuning, or its last three."""
+        files = sorted((self._crisislex / "crisislex-t6").glob("*.csv"))
+        posts = (post for file in (files[:3] if tuning else files[3:]) for post in self._read(file))
+        return by_time(labelled(p, None) for p in posts if "off-topic" in p.extra.values())
+
+
+def corpora_arguments(doc, **options):
+    """The two folders on the command line: one of event2012.jsonl and event2018.jsonl, then one of
+    crisislex-t26/ and crisislex-t6/."""
+    given = arguments(doc, **options)
+    return given, Corpora(*given.files)
+
+
+def labelled(post, label):
+    return replace(post, extra=post.extra | {"label": label})
+
+
+def by_time(posts):
+    return sorted(posts, key=lambda post: post.created_at)
+
+
+def first_half(posts):
+    return posts[: len(posts) // 2]
+
+
+def thinned(posts, share, seed=0):
+    kept = random.Random(seed).sample(range(len(posts)), round(share * len(posts)))
+    return [posts[n] for n in sorted(kept)]
+
+
+def mixed(posts, others, seed=0):
+    """With the others put in at random times."""
+    start, span = posts[0].created_at, posts[-1].created_at - posts[0].created_at
+    chance = random.Random(seed)
+    return by_time(
+        [*posts, *(replace(p, created_at=start + chance.random() * span) for p in others)]
+    )

@@ -1,0 +1,80 @@
+"""The commands that compare events with labels."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from tocsin.cli.options import Files, option
+from tocsin.settings import LabelSettings, TuneSettings
+
+_MEASURES = {
+    "ami": "AMI",
+    "ari": "ARI",
+    "bcubed_precision": "B-cubed precision",
+    "bcubed_recall": "B-cubed recall",
+    "bcubed_f1": "B-cubed F1",
+    "event_f1": "Best-match event F1",
+}
+
+
+def evaluate(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="What run or export wrote.")],
+    settings: LabelSettings,
+    files: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[FILE...]", help="Labelled posts, if the run's had no labels."),
+    ] = None,
+    as_json: Annotated[bool, option("json", "Print the scores as JSON.")] = False,
+) -> None:
+    """Score a run's events against labels."""
+    from tocsin.cli.terminal import console, number, show, table
+    from tocsin.evaluation.measures import LARGE
+    from tocsin.evaluation.runs import evaluate
+    from tocsin.records import dumps
+
+    scores = evaluate(folder, files or [], settings)
+    if as_json:
+        print(dumps(scores).decode())
+        return
+    shown = table("", number("On arrival"), number("After merges"))
+    for key, name in _MEASURES.items():
+        parts = (scores.on_arrival, scores.after_merges)
+        shown.add_row(name, *(f"{asdict(part)[key]:.3f}" for part in parts))
+    show(shown)
+    found = scores.confirmation
+    delay = f"{found.median_posts} posts, {found.median_minutes} minutes"
+    console.print(
+        f"\nPosts of {scores.true_events:,} true events: {scores.posts:,}. "
+        f"Posts of none, left out above: {scores.chatter:,}.\n"
+        f"Confirmed events: {found.confirmed_events:,}. Mostly chatter: {found.mostly_chatter:,}.\n"
+        f"True events of {LARGE} or more posts: {found.large_events:,}. "
+        f"The majority of a confirmed event: {found.large_events_found:,}.\n"
+        "Median delay from a true event's first post to its confirmation: "
+        f"{delay if found.median_posts else 'never confirmed'}."
+    )
+
+
+def tune(files: Files, settings: TuneSettings) -> None:
+    """Find the clusterer's best settings for labelled posts, by grid search."""
+    from tocsin.cli.terminal import console, number, progress, show, table
+    from tocsin.evaluation.tuning import tune
+
+    with progress("Encoding") as update:
+        trials = tune(files, settings, update)
+    shown = table("Options", number("AMI"), number("ARI"), number("Event F1"))
+    best: dict[str, str] = {}
+    for trial in trials:
+        given = {name: value for name, value in asdict(trial.settings).items() if value is not None}
+        given = {"clusterer": given["clusterer"]} | given
+        options = " ".join(f"--{name.replace('_', '-')} {value}" for name, value in given.items())
+        found = trial.agreement
+        shown.add_row(options, *(f"{s:.3f}" for s in (found.ami, found.ari, found.event_f1)))
+        best.setdefault(trial.settings.clusterer, options)
+    show(shown)
+    first, second = best.values()
+    console.print(
+        f"\nBest: {first}\nWith the other clusterer: {second}\n"
+        "These were chosen on the posts that score them, so expect less on new ones."
+    )

@@ -1,0 +1,1 @@
+"""The event tracker: one pass that joins, merges and confirms by meaning, words and time."""

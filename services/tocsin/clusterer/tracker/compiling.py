@@ -1,0 +1,59 @@
+"""The tracker decides post by post, so its steps are compiled with Numba."""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager, suppress
+from hashlib import blake2b
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core.event import Listener, install_listener
+
+from tocsin.logs import log
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+# No step allocates, so reference counting is off: it would take most of the time. There is no
+# fast-math, so that a standby with other vector instructions makes the same decisions.
+_OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+def step(function: F) -> F:
+    """A function that only compiled code calls."""
+    return cast(F, numba.njit(function, **_OPTIONS | {"no_cpython_wrapper": True}))
+
+
+def entry(function: F) -> F:
+    """A step that Python calls. It is compiled on first use, and kept on disk."""
+    sources = b"".join(file.read_bytes() for file in sorted(Path(__file__).parent.glob("*.py")))
+    # Numba would miss a change to a step in another file, so the cache is named after them all.
+    function.__qualname__ += blake2b(sources, digest_size=8).hexdigest()
+    compiled = numba.njit(function, nogil=True, **_OPTIONS)
+    with suppress(RuntimeError):  # No folder can be written, so each process compiles it.
+        compiled.enable_caching()
+    return cast(F, compiled)
+
+
+class _Announcer(Listener):
+    def __init__(self, message: str) -> None:
+        self._message: str | None = message
+
+    def on_start(self, event: Any) -> None:
+        if self._message:
+            log.info(self._message)
+        self._message = None
+
+    def on_end(self, event: Any) -> None:
+        pass
+
+
+def announcing(message: str) -> AbstractContextManager[None]:
+    """Log the message if anything has to be compiled, which takes a while."""
+    return install_listener("numba:compile", _Announcer(message))
+
+
+def _count_bits(context: Any, word: Any) -> Any:
+    return numba.int64(word), lambda context, builder, signature, words: builder.ctpop(words[0])
+
+
+count_bits = cast(Callable[[Any], int], numba.extending.intrinsic(_count_bits))

@@ -1,0 +1,123 @@
+"""All that the tracker remembers, in arrays of fixed size. It holds no text.
+
+A post is known by its index in the stream. An event's slot is its row in the event arrays, and is
+used again after it.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+RECENT_POSTS = 8192
+WORD_ROWS = 1 << 18
+WORD_USES = 4
+EVENT_WORDS = 64
+SKETCH_WORDS = 6
+UNIT = 32_000
+"""The length of a unit vector, in 16-bit integers."""
+NONE = -1
+FREE, LIVE, CLOSED = range(3)
+"""A confirmed event stays on as CLOSED, so that a later one can join its story."""
+
+Rows = NDArray[Any]
+
+
+def _row(**fields: Any) -> np.dtype[Any]:
+    return np.dtype(list(fields.items()), align=True)
+
+
+STREAM = _row(
+    seen="i8",
+    hour="f8",
+    interval="f8",  # Mean hours between posts.
+    company="f8",  # The mean similarity of a post to its nearest neighbour. Chatter lowers it.
+    background_posts="i8",
+    slots="i8",  # How many have ever been used.
+    spare="i8",
+    hand="i8",  # The last slot that was checked for expiry.
+)
+EVENT = _row(
+    status="i1",
+    confirmed="?",
+    readable="?",
+    has_children="?",
+    id="i8",
+    parent="i8",
+    size="i8",
+    wordings="i8",  # Posts that brought words of their own.
+    reviewed="i8",  # Its size when its story was last looked for.
+    first="i8",
+    last="i8",
+    first_hour="f8",
+    last_hour="f8",
+    interval="f4",
+    share="f4",  # Of the stream's latest posts, as of its own last one.
+    cohesion="f4",  # The length of its centroid.
+    sureness="f4",  # These four are means over its posts.
+    likeness="f4",
+    news="f4",
+    length="f4",
+    word_norm="f4",
+    name_norm="f4",
+    signature="f4",
+    ownership="f4",
+    burst="f4",
+)
+POST = _row(slot="i4", event="i8", development="i8", odds="f4", inverse_norm="f4")
+WORD = _row(word="u4", lately="f4", ever="f4", name="f4", uses=("i8", WORD_USES))
+EVENT_WORD = _row(word="u4", posts="f4")
+
+
+class Memory(NamedTuple):
+    stream: Rows
+    background: NDArray[np.float32]
+    """The mean vector of the posts that began an event, so one large event cannot pull it."""
+    news: NDArray[np.float32]
+    events: Rows
+    centroids: NDArray[np.int16]
+    event_sketches: NDArray[np.uint64]
+    event_words: Rows
+    spare: NDArray[np.int32]
+    posts: Rows
+    vectors: NDArray[np.int8]
+    post_sketches: NDArray[np.uint64]
+    words: Rows
+
+
+def empty_memory(dimension: int, max_events: int) -> Memory:
+    """Untouched pages take no memory, so a small stream pays only for what it uses."""
+    return Memory(
+        stream=np.zeros(1, STREAM),
+        background=np.zeros(dimension, np.float32),
+        news=np.zeros(dimension + 1, np.float32),
+        events=np.zeros(max_events, EVENT),
+        centroids=np.zeros((max_events, dimension), np.int16),
+        event_sketches=np.zeros((max_events, SKETCH_WORDS), np.uint64),
+        event_words=np.zeros((max_events, EVENT_WORDS), EVENT_WORD),
+        spare=np.zeros(max_events, np.int32),
+        posts=np.zeros(RECENT_POSTS, POST),
+        vectors=np.zeros((RECENT_POSTS, dimension), np.int8),
+        post_sketches=np.zeros((RECENT_POSTS, SKETCH_WORDS), np.uint64),
+        words=np.zeros(WORD_ROWS, WORD),
+    )
+
+
+def dump_memory(memory: Memory) -> dict[str, NDArray[Any]]:
+    """The rows that are not all zero, and which they are."""
+    arrays: dict[str, NDArray[Any]] = {}
+    for name, array in zip(Memory._fields, memory, strict=True):
+        rows = _as_bytes(array)
+        used = np.flatnonzero(rows.any(axis=1)).astype(np.int32)
+        arrays |= {name: rows[used], f"{name}_rows": used}
+    return arrays
+
+
+def load_memory(memory: Memory, arrays: dict[str, NDArray[Any]]) -> None:
+    """`memory` must be empty."""
+    for name, array in zip(Memory._fields, memory, strict=True):
+        _as_bytes(array)[arrays[f"{name}_rows"]] = arrays[name]
+
+
+def _as_bytes(array: NDArray[Any]) -> NDArray[np.uint8]:
+    return array.view(np.uint8).reshape(len(array), -1)

@@ -1,0 +1,75 @@
+"""Developments inside an event, and stories over events."""
+
+import math
+
+from tocsin.clusterer.tracker.candidates import slot_of
+from tocsin.clusterer.tracker.compiling import step
+from tocsin.clusterer.tracker.desk import NEIGHBOURS, Desk
+from tocsin.clusterer.tracker.events import centroid_cosine
+from tocsin.clusterer.tracker.meaning import dot, stretch
+from tocsin.clusterer.tracker.memory import FREE, NONE, UNIT, Memory
+from tocsin.clusterer.tracker.wording import word_cosines
+
+
+@step
+def find_development(memory: Memory, desk: Desk, slot: int, gain: float, least: float) -> int:
+    """First Story Detection inside one event, on what its posts do not all share.
+
+    Returns the index of the development's first post, which may be this one.
+    """
+    event, centroid = memory.events[slot], memory.centroids[slot]
+    trust = event.size / (event.size + 5)
+    shared = (trust * event.cohesion) ** 2
+    own = trust * dot(desk.vector, centroid) / UNIT**2
+    development, best = memory.stream[0].seen, least
+    for n in range(NEIGHBOURS):
+        row = desk.neighbours[n]
+        if row != NONE and slot_of(memory, row) == slot:
+            post = memory.posts[row]
+            its = trust * dot(memory.vectors[row], centroid) * post.inverse_norm / UNIT
+            lengths = math.sqrt(max((1 - 2 * own + shared) * (1 - 2 * its + shared), 1e-9))
+            similarity = stretch((desk.similarities[n] - own - its + shared) / lengths, gain)
+            if similarity > best:
+                development, best = post.development, similarity
+    return int(development)
+
+
+@step
+def find_story(memory: Memory, slot: int, gain: float, least: float) -> None:
+    """Put an event in the story of the earlier one that it is most like, if it is like enough.
+
+    It must be somewhat like the story's head too, or a chain of likenesses would lead anywhere.
+    """
+    event = memory.events[slot]
+    nearest, best = NONE, least
+    for other in range(memory.stream[0].slots):
+        earlier = memory.events[other]
+        if earlier.status != FREE and earlier.confirmed and earlier.first < event.first:
+            kinship = _kinship(memory, slot, other, gain)
+            if kinship > best:
+                top = other if earlier.parent == NONE else _find(memory, earlier.parent)
+                if top == NONE or _kinship(memory, slot, top, gain) > least / 2:
+                    nearest, best = other, kinship
+    event.parent = NONE
+    if nearest != NONE:
+        kin = memory.events[nearest]
+        event.parent = kin.id if kin.parent == NONE else kin.parent
+        kin.has_children |= kin.parent == NONE
+
+
+@step
+def _kinship(memory: Memory, one: int, other: int, gain: float) -> float:
+    """Two bombings are alike in meaning and words. Only their names make them one story."""
+    meaning = stretch(centroid_cosine(memory, one, other), gain)
+    if meaning < 0.2:
+        return 0.0
+    words, names = word_cosines(memory, one, other)
+    return math.sqrt(meaning * min(names, 2 * words))
+
+
+@step
+def _find(memory: Memory, event_id: int) -> int:
+    for slot in range(memory.stream[0].slots):
+        if memory.events[slot].id == event_id:
+            return slot
+    return NONE

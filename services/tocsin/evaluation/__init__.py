@@ -1,0 +1,1 @@
+"""Scoring events against labels. No service imports this."""

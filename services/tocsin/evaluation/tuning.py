@@ -1,0 +1,78 @@
+"""The paper's grid search for FSD's threshold, and the same for the tracker's strictness."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+from tocsin.clusterer.stage import Clusterer
+from tocsin.encoder.manifest import Manifest
+from tocsin.encoder.models import fetch
+from tocsin.encoder.stage import Encoder
+from tocsin.errors import TocsinError
+from tocsin.evaluation.labels import Label, read_labelled
+from tocsin.evaluation.measures import Agreement, agreement
+from tocsin.evaluation.runs import placed
+from tocsin.records import Record
+from tocsin.settings import ClusterSettings, TuneSettings
+
+BATCH = 2048
+STRICTNESS = (0.0, -0.5, 0.5, -1.0, 1.0, -2.0, 2.0)
+"""The default comes first, and so wins a tie."""
+STEPS = 10
+
+
+@dataclass(frozen=True)
+class Trial:
+    settings: ClusterSettings
+    agreement: Agreement
+
+
+def tune(
+    files: Sequence[str], settings: TuneSettings, progress: Callable[[int, int], None]
+) -> list[Trial]:
+    """Every trial, with the best AMI first. The posts are encoded once."""
+    labelled = read_labelled(files, settings)
+    labels = {post.key: label for post, label in reversed(labelled)}
+    if len(set(labels.values()) - {None}) < 2:
+        raise TocsinError("Tuning needs the posts of at least two labelled events.")
+    encoder = Encoder(fetch(settings))
+    encoded: list[Record] = []
+    for start in range(0, len(labelled), BATCH):
+        progress(start, len(labelled))
+        encoded += encoder.process([post for post, _ in labelled[start : start + BATCH]])
+
+    def attempt(tried: ClusterSettings) -> Trial:
+        return Trial(tried, _agreement(encoded, labels, tried, encoder.manifest))
+
+    def fsd(threshold: float) -> Trial:
+        window, batch_size = settings.window, settings.batch_size
+        return attempt(
+            ClusterSettings(
+                clusterer="fsd", threshold=threshold, window=window, batch_size=batch_size
+            )
+        )
+
+    trials = [attempt(ClusterSettings(strictness=strictness)) for strictness in STRICTNESS]
+    trials += search(fsd, encoder.manifest.calibration.threshold)
+    return sorted(trials, key=lambda trial: -trial.agreement.ami)
+
+
+def search(attempt: Callable[[float], Trial], start: float) -> Iterator[Trial]:
+    """A grid from half to one and a half times `start`, which goes on while its edge is best."""
+    step, scores = max(start, 0.01) / STEPS, dict[int, float]()
+    waiting = list(range(STEPS // 2, STEPS + STEPS // 2 + 1))
+    while waiting:
+        place = waiting.pop()
+        yield (trial := attempt(round(min(place * step, 2.0), 3)))
+        scores[place] = trial.agreement.ami
+        best = max(scores, key=lambda n: (scores[n], -abs(n - STEPS)))
+        waiting = waiting or [n for n in (best - 1, best + 1) if n > 0 and n not in scores]
+
+
+def _agreement(
+    encoded: list[Record], labels: dict[str, Label], settings: ClusterSettings, manifest: Manifest
+) -> Agreement:
+    clusterer = Clusterer(settings, manifest.fingerprint, manifest.calibration)
+    batches = (encoded[start : start + BATCH] for start in range(0, len(encoded), BATCH))
+    output = [record for batch in batches for record in clusterer.process(batch)]
+    posts = [post for post in placed(output, labels) if post.label is not None]
+    return agreement([post.label for post in posts], [post.event for post in posts])

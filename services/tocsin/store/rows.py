@@ -1,0 +1,67 @@
+"""The lines of the result files."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+
+@dataclass(frozen=True, slots=True)
+class PostResult:
+    id: str
+    created_at: datetime
+    text: str
+    event_id: str | None
+    arrival_event_id: str | None
+    first_story: bool
+    event_confirmed: bool
+    """Whether its event was, when it arrived."""
+    development: int | None
+    type: str | None
+    types: list[str]
+    priority: float
+    priority_level: str | None
+    extra: dict[str, Any]
+
+
+@dataclass(frozen=True, slots=True)
+class FirstStory:
+    post_id: str
+    created_at: datetime
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class DevelopmentResult(FirstStory):
+    development: int
+    size: int
+
+
+@dataclass(frozen=True, slots=True)
+class EventResult:
+    event_id: str
+    confirmed: bool
+    size: int
+    first_seen: datetime
+    last_seen: datetime
+    title: str
+    keywords: list[str]
+    score: float
+    parent_id: str | None
+    growth: float
+    """Posts an hour, at the stream's latest clock."""
+    first_story: FirstStory | None
+    developments: list[DevelopmentResult]
+
+
+@dataclass(frozen=True, slots=True)
+class AlertResult:
+    event_id: str | None
+    post_id: str
+    created_at: datetime
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
+class RejectionResult:
+    origin: str
+    reason: str
