@@ -11,7 +11,7 @@ from sklearn.metrics import (
     normalized_mutual_info_score,
 )
 
-from benchmarks.corpora import corpora_arguments, mixed, thinned
+from benchmarks.corpora import by_time, corpora_arguments, mixed, thinned
 from benchmarks.grouping import fsd, labels_of, pair, tracked
 from benchmarks.harness import average_day, header, line
 from benchmarks.vectors import embedded, load_encoder, vectors_of
@@ -71,7 +71,7 @@ def report(name, model, posts, halves=False, against=True):
 
 
 if __name__ == "__main__":
-    given, corpora = corpora_arguments(__doc__)
+    given, corpora = corpora_arguments(__doc__, others=["intfloat/e5-small-v2"])
     english, chatter = corpora.event(2012), corpora.chatter(tuning=False)
     header(
         *("Stream", "Preset", "After merges", "On arrival", "FSD's best", "B-cubed F1"),
@@ -89,6 +89,10 @@ if __name__ == "__main__":
         against=False,
     )
     report("CrisisLexT26, 13 other crises", "fast", corpora.crises(tuning=False))
+    report("CrisisLexT26, all 26", "fast", by_time(corpora.crises(True) + corpora.crises(False)))
+
+    for model in given.others:
+        report("Event2012, 5,000 from the middle on", model, english[len(english) // 2 :][:5000])
 
     found = confirmation(
         tracked("fast", embedded("fast", mixed(english, chatter)), clusterer="fsd")

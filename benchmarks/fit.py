@@ -2,7 +2,7 @@
 
 The tracker runs over the tuning streams, every question that it asks is answered from the labels,
 and the judges are fitted to the answers. That is repeated with the new judges, so that they learn
-from the events that they themselves make, mistakes included (DAgger: Ross et al. 2011).
+from the events that they themselves make, mistakes included.
 """
 
 from collections import Counter, defaultdict
@@ -78,9 +78,8 @@ def answered(stream, weights, chance):
 def answers(labels, desk):
     reports, done, k = desk.reports[["kind", "event", "other"]].tolist(), 0, 0
     members, sizes, earlier, found = defaultdict(Counter), Counter(), Counter(), []
-    for judge, reported, event, other in desk.judged[
-        ["judge", "reports", "event", "other"]
-    ].tolist():
+    questions = desk.judged[["judge", "reports", "event", "other"]].tolist()
+    for judge, reported, event, other in questions:
         for kind, one, into in reports[done:reported]:
             if kind == ASSIGNED:
                 members[one][labels[k]] += 1
@@ -148,10 +147,8 @@ def fitted(parts, evidence, steps):
 
     into, bias, out, last = (value.detach().numpy() for value in network.parameters())
     judge = np.zeros((OUTPUT + 1, HIGHEST + 1), np.float32)
-    judge[:MOST_FEATURES, :UNITS], judge[BIAS, :UNITS] = (
-        (into / spread).T,
-        bias - into / spread @ mean,
-    )
+    judge[:MOST_FEATURES, :UNITS] = (into / spread).T
+    judge[BIAS, :UNITS] = bias - into / spread @ mean
     judge[:MOST_FEATURES, LOWEST], judge[:MOST_FEATURES, HIGHEST] = low, high
     judge[OUTPUT, :UNITS], judge[OUTPUT, UNITS] = out[0], last[0]
     return judge

@@ -12,19 +12,19 @@ from tocsin.runtime.kafka.state import last_checkpoint
 if __name__ == "__main__":
     given = arguments(__doc__, rounds=5)
     posts = read_posts(given.files)
-    day, window = Counter(post.created_at.date() for post in posts).most_common(1)[0]
+    day, _ = Counter(post.created_at.date() for post in posts).most_common(1)[0]
     filling = [post for post in posts if post.created_at.date() <= day]
-    print(f"The window is the busiest day's {window:,} posts, after {len(filling):,} posts.\n")
+    print(f"The state is that of {len(filling):,} posts, to the end of the busiest day.\n")
     with local_broker() as (broker, folder), Deployment(broker, folder, partitions=6) as stream:
         stream.serve("encoder"), stream.serve("classifier"), stream.serve("ranker")
-        owner = stream.serve("clusterer", "--window", window).until("Working")
+        owner = stream.serve("clusterer").until("Working")
         stream.command("replay", as_file(filling, folder))
         stream.export()
         stream.replay(write_lines(folder / "rest", as_rows(posts[len(filling) :])), "--rate", 50)
 
         header("Round", "From kill -9 to a committed post, s")
         for number in range(1, given.rounds + 1):
-            standby = stream.serve("clusterer", "--window", window).until("Standing by")
+            standby = stream.serve("clusterer").until("Standing by")
             time.sleep(3)
             owner.kill()
             killed = time.monotonic()

@@ -81,7 +81,8 @@ def test_only_a_confirmed_event_is_ranked_but_a_lone_urgent_post_still_alerts(st
 
 def test_growth_is_posts_an_hour_and_fades_as_the_stream_goes_on(store):
     ranker = Ranker()
-    store.add(ranker.process([post(2 * n, "steady") for n in range(300)]))
+    wrong = replace(post(0, "the first post sets the clock alone", C), clock=at(10**7))
+    store.add(ranker.process([wrong, *(post(2 * n, "steady", confirmed=True) for n in range(300))]))
     assert next(store.events()).growth == pytest.approx(30, rel=0.02)
     store.add(ranker.process([post(598 + 60, "an hour on", B)]))
     assert next(store.events()).growth == pytest.approx(30 / math.e, rel=0.02)

@@ -15,7 +15,7 @@ from tocsin.encoder.models import fetch
 from tocsin.encoder.stage import Encoder
 from tocsin.errors import StateMismatchError
 from tocsin.ranker.stage import Ranker
-from tocsin.records import Deletion, Event, dumps, loads
+from tocsin.records import Deletion, Event, Merge, dumps, loads
 from tocsin.snapshots import Snapshot
 from tocsin.store.database import Store
 
@@ -35,7 +35,7 @@ def new_clusterer(request, encoder):
 
 def settled(records):
     """The records as bytes. Of an event's updates only the last is promised."""
-    events = {r.event_id: dumps(r) for r in records if isinstance(r, Event)}
+    events = {r.event_id: dumps(r) for r in records if isinstance(r, Event | Merge)}
     return [dumps(r) for r in records if not isinstance(r, Event)], events
 
 
@@ -109,6 +109,6 @@ def test_the_store_ends_the_same_in_whichever_order_topics_are_read(
 
     clustered = new_clusterer().process(untidy)
     ranked = in_batches(Ranker(), clustered, sizes)
-    ranked.sort(key=lambda record: isinstance(record, Event) != events_first)
+    ranked.sort(key=lambda record: isinstance(record, Event | Merge) != events_first)
     apart = [ranked[start : start + sizes[0] + 9] for start in range(0, len(ranked), sizes[0] + 9)]
     assert stored(apart) == stored([Ranker().process(clustered)])

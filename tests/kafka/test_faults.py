@@ -1,9 +1,10 @@
 import signal
 import time
 from contextlib import closing
+from types import SimpleNamespace
 
 import pytest
-from confluent_kafka import KafkaException, TopicPartition
+from confluent_kafka import OFFSET_INVALID, KafkaException, TopicPartition
 from confluent_kafka.admin import AlterConfigOpType, ConfigEntry, ConfigResource
 
 import tocsin
@@ -79,6 +80,14 @@ def test_a_fenced_writer_fails_with_kafkas_own_error_and_commits_nothing(stream,
         if flushes:
             former.flush()
     assert stream.posts("clustered") == []
+
+
+def test_an_answer_with_no_offset_is_not_taken_for_an_empty_topic(stream, monkeypatch):
+    stream.produce([b"one"], partition=0)
+    first = stream.cluster.partitions(f"{stream.stream}.posts")[:1]
+    blanks, result = [SimpleNamespace(offset=OFFSET_INVALID)] * 2, stream.cluster.result
+    monkeypatch.setattr(stream.cluster, "result", lambda f: blanks.pop() if blanks else result(f))
+    assert list(stream.cluster.ends(first).values()) == [1]
 
 
 class Journalled:

@@ -39,9 +39,11 @@ def _run(files: list[str], out: Path, settings: Settings, overwrite: bool, saved
 
 def fetch(settings: EncoderSettings) -> None:
     """Download and convert an encoder, and print its folder. It then works offline."""
+    from tocsin.clusterer.tracker.tracker import prepare
     from tocsin.encoder.models import fetch
 
     print(fetch(settings))
+    prepare()
 
 
 def train(

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from tocsin.store.results import Results
 
 TOP_EVENTS = 10
+LATEST_DEVELOPMENTS = 3
 TOP_REJECTIONS = 3
 _LOG_SECONDS = 10.0
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -66,6 +67,10 @@ def show(shown: Table) -> None:
     console.print(shown, soft_wrap=False)
 
 
+def _cut(text: str) -> str:
+    return harmless(text if len(text) <= 160 else text[:159] + "…")
+
+
 def show_results(results: "Results", saved: bool = True) -> None:
     counts = results.summary["counts"]
     events = table(
@@ -73,9 +78,11 @@ def show_results(results: "Results", saved: bool = True) -> None:
     )
     confirmed = takewhile(lambda event: event.confirmed, results.events())
     for rank, event in enumerate(islice(confirmed, TOP_EVENTS), 1):
-        title = harmless(event.title if len(event.title) <= 160 else event.title[:159] + "…")
         since = f"{event.first_seen:%Y-%m-%d %H:%M}"
-        events.add_row(str(rank), f"{event.score:.2f}", f"{event.size:,}", since, title)
+        events.add_row(str(rank), f"{event.score:.2f}", f"{event.size:,}", since, _cut(event.title))
+        for latest in event.developments[-LATEST_DEVELOPMENTS:] if rank == 1 else ():
+            since = f"{latest.created_at:%Y-%m-%d %H:%M}"
+            events.add_row("", "", f"{latest.size:,}", since, f"+ {_cut(latest.text)}", style="dim")
     if events.rows:
         show(events)
         console.print()

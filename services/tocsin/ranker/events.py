@@ -54,7 +54,7 @@ class OpenEvent:
 
     def add(self, post: RankedPost, assignment: Assignment) -> None:
         self._extend(post.id, post.created_at, post.created_at)
-        self._grow(1.0, post.clock)
+        self.growth, self.clock = faded(self.growth, self.clock, post.clock) + 1, post.clock
         self.size += 1
         if post.priority_level:
             self.assessed += 1
@@ -71,7 +71,9 @@ class OpenEvent:
 
     def absorb(self, other: "OpenEvent") -> None:
         self._extend(other.first_post_id, other.first_seen, other.last_seen)
-        self._grow(other.growth, other.clock)
+        now = max(self.clock, other.clock)
+        self.growth = faded(self.growth, self.clock, now) + faded(other.growth, other.clock, now)
+        self.clock = now
         self.size += other.size
         self.assessed += other.assessed
         self.urgent += other.urgent
@@ -121,11 +123,6 @@ class OpenEvent:
         if first_seen < self.first_seen:
             self.first_post_id, self.first_seen = first_post_id, first_seen
         self.last_seen = max(self.last_seen, last_seen)
-
-    def _grow(self, growth: float, clock: datetime) -> None:
-        now = max(self.clock, clock)
-        self.growth = faded(self.growth, self.clock, now) + faded(growth, clock, now)
-        self.clock = now
 
     def _quote(self, quote: Quote) -> None:
         if all(quote.words != held.words for held in self.quotes):

@@ -29,7 +29,7 @@ CREATE TABLE posts (
     id TEXT NOT NULL, created_at TEXT NOT NULL, text TEXT NOT NULL, event_id TEXT,
     first_story INTEGER NOT NULL, event_confirmed INTEGER NOT NULL, development INTEGER,
     readable INTEGER NOT NULL, type TEXT, types TEXT NOT NULL,
-    priority REAL NOT NULL, priority_level TEXT, extra TEXT NOT NULL
+    priority REAL NOT NULL, priority_level TEXT, extra TEXT NOT NULL, clock TEXT NOT NULL
 );
 CREATE INDEX posts_by_id ON posts (id);
 CREATE INDEX posts_by_event ON posts (event_id, development);
@@ -98,7 +98,7 @@ class Store:
                     post.priority,
                     post.priority_level,
                 )
-                self._put("posts", *own, *event, *triage, _json(post.extra))
+                self._put("posts", *own, *event, *triage, _json(post.extra), iso(post.clock))
                 return [post.event_id]
             case Event():
                 extent = (record.size, iso(record.first_seen), iso(record.last_seen))
@@ -174,7 +174,7 @@ class Store:
 
     def events(self) -> Iterator[EventResult]:
         """Confirmed events first, then by score. First posts are the first that are still here."""
-        (now,) = self._db.execute("SELECT max(clock) FROM events").fetchone()
+        latest = self._db.execute("SELECT clock FROM posts ORDER BY rowid DESC LIMIT 1").fetchone()
         query = """SELECT * FROM shown_events
                    ORDER BY confirmed DESC, score DESC, first_seen, event_id"""
         for id, confirmed, size, first, last, title, keywords, *rest in self._db.execute(query):
@@ -189,7 +189,7 @@ class Store:
                 *(id, bool(confirmed), size, _time(first), _time(last)),
                 *(title, orjson.loads(keywords), score),
                 parent_id=parent and self._parent(id, parent),
-                growth=round(faded(growth, _time(clock), _time(now)), 2),
+                growth=round(faded(growth, _time(clock), _time(latest[0] if latest else clock)), 2),
                 first_story=FirstStory(*first_story) if first_story else None,
                 developments=sorted(developments, key=lambda development: development.created_at),
             )

@@ -66,7 +66,7 @@ def track(memory: Memory, desk: Desk, weights: Weights, rules: Rules, posts: Pos
         _pass_time(memory, posts.hours[k])
         expire(memory, desk)
 
-        post.readable = posts.readable[k]
+        post.readable, post.elsewhere = posts.readable[k], False
         read_vector(memory, desk, posts.vectors[k])
         read_words(memory, desk, posts.words[posts.word_starts[k] : posts.word_starts[k + 1]])
         find_neighbours(memory, desk)
@@ -92,11 +92,8 @@ def track(memory: Memory, desk: Desk, weights: Weights, rules: Rules, posts: Pos
 
         event = memory.events[slot]
         line = desk.reports[post.reports]
-        line.development, line.confirmed, line.first_story = (
-            development,
-            event.confirmed,
-            first_story,
-        )
+        line.development, line.first_story = development, first_story
+        line.confirmed = event.confirmed
         report(desk, ASSIGNED, event.id, event.parent)
         if post.readable:
             _learn_background(memory, desk, rules, posts.vectors[k], first_story)
@@ -201,6 +198,6 @@ def _remember(memory: Memory, desk: Desk, slot: int, development: int, odds: flo
     for word in range(SKETCH_WORDS):
         memory.post_sketches[row, word] = desk.sketch[word]
     post.slot, post.event, post.development = slot, memory.events[slot].id, development
-    post.odds = min(odds, 5.0)
+    post.odds, post.elsewhere = min(odds, 5.0), desk.current[0].elsewhere
     post.inverse_norm = 1 / math.sqrt(max(dot(vector, vector), 1.0))
     memory.stream[0].seen += 1

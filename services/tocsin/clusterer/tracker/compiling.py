@@ -20,7 +20,8 @@ _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wra
 
 def step(function: F) -> F:
     """A function that only compiled code calls."""
-    return cast(F, numba.njit(function, **_OPTIONS | {"no_cpython_wrapper": True}))
+    options: dict[str, Any] = {**_OPTIONS, "no_cpython_wrapper": True}
+    return cast(F, numba.njit(function, **options))
 
 
 def entry(function: F) -> F:

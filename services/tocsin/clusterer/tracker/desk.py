@@ -50,6 +50,7 @@ _CURRENT = np.dtype(
             )
         ),
         ("readable", "?"),
+        ("elsewhere", "?"),  # It has a name of its own, and none of its event's.
     ],
     align=True,
 )

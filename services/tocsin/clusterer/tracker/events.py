@@ -83,10 +83,8 @@ def merge(memory: Memory, desk: Desk, one: int, other: int) -> int:
     event.likeness += weight * (part.likeness - event.likeness)
     event.news += weight * (part.news - event.news)
     event.length += weight * (part.length - event.length)
-    event.first, event.first_hour = (
-        min(event.first, part.first),
-        min(event.first_hour, part.first_hour),
-    )
+    event.first = min(event.first, part.first)
+    event.first_hour = min(event.first_hour, part.first_hour)
     event.last, event.last_hour = max(event.last, part.last), max(event.last_hour, part.last_hour)
     # The head of a story has no parent, so parents never form a loop.
     event.has_children |= part.has_children

@@ -64,7 +64,7 @@ EVENT = _row(
     ownership="f4",
     burst="f4",
 )
-POST = _row(slot="i4", event="i8", development="i8", odds="f4", inverse_norm="f4")
+POST = _row(slot="i4", event="i8", development="i8", odds="f4", inverse_norm="f4", elsewhere="?")
 WORD = _row(word="u4", lately="f4", ever="f4", name="f4", uses=("i8", WORD_USES))
 EVENT_WORD = _row(word="u4", posts="f4")
 
@@ -119,5 +119,5 @@ def load_memory(memory: Memory, arrays: dict[str, NDArray[Any]]) -> None:
         _as_bytes(array)[arrays[f"{name}_rows"]] = arrays[name]
 
 
-def _as_bytes(array: NDArray[Any]) -> NDArray[np.uint8]:
-    return array.view(np.uint8).reshape(len(array), -1)
+def _as_bytes(array: Any) -> NDArray[np.uint8]:
+    return np.asarray(array).view(np.uint8).reshape(len(array), -1)

@@ -7,8 +7,8 @@ from tocsin.clusterer.tracker.compiling import step
 from tocsin.clusterer.tracker.desk import NEIGHBOURS, Desk
 from tocsin.clusterer.tracker.events import centroid_cosine
 from tocsin.clusterer.tracker.meaning import dot, stretch
-from tocsin.clusterer.tracker.memory import FREE, NONE, UNIT, Memory
-from tocsin.clusterer.tracker.wording import word_cosines
+from tocsin.clusterer.tracker.memory import FREE, NONE, RECENT_POSTS, UNIT, WORD_ROWS, Memory
+from tocsin.clusterer.tracker.wording import posts_with, word_cosines
 
 
 @step
@@ -17,6 +17,10 @@ def find_development(memory: Memory, desk: Desk, slot: int, gain: float, least: 
 
     Returns the index of the development's first post, which may be this one.
     """
+    named = _by_name(memory, desk, slot)
+    if named != NONE:
+        desk.current[0].elsewhere = True
+        return named
     event, centroid = memory.events[slot], memory.centroids[slot]
     trust = event.size / (event.size + 5)
     shared = (trust * event.cohesion) ** 2
@@ -32,6 +36,26 @@ def find_development(memory: Memory, desk: Desk, slot: int, gain: float, least: 
             if similarity > best:
                 development, best = post.development, similarity
     return int(development)
+
+
+@step
+def _by_name(memory: Memory, desk: Desk, slot: int) -> int:
+    """The same news from another place means nearly the same, so there the name must decide."""
+    event, seen, development = memory.events[slot], memory.stream[0].seen, NONE
+    for i in range(desk.current[0].words):
+        own = desk.words[i]
+        if own.name > 0.6:
+            if posts_with(memory.event_words[slot], own.word) > event.size / 3:
+                return NONE
+            last = memory.words[own.word % WORD_ROWS].uses[0]
+            if own.ever and seen - last <= RECENT_POSTS:
+                row = last % RECENT_POSTS
+                if memory.posts[row].elsewhere and slot_of(memory, row) == slot:
+                    development = memory.posts[row].development
+            # A text's first word has a capital anyway.
+            elif i and not own.ever and not own.filler and development == NONE:
+                development = seen
+    return int(development) if event.signature > 0.4 else NONE
 
 
 @step

@@ -170,7 +170,7 @@ class Cluster:
 
     def offsets_at(self, partitions: list[Partition], milliseconds: int) -> Offsets:
         ends = self.ends(partitions)
-        found = self._offsets(partitions, OffsetSpec.for_timestamp(milliseconds))
+        found = self._offsets(partitions, OffsetSpec.for_timestamp(milliseconds), lowest=-1)
         return {p: offset if offset >= 0 else ends[p] for p, offset in found.items()}
 
     def _offsets(
@@ -178,6 +178,7 @@ class Cluster:
         partitions: Iterable[Partition],
         spec: OffsetSpec,
         level: IsolationLevel = IsolationLevel.READ_UNCOMMITTED,
+        lowest: int = 0,
     ) -> Offsets:
         if not (request := {TopicPartition(*partition): spec for partition in partitions}):
             return {}
@@ -185,9 +186,13 @@ class Cluster:
         while True:
             asked = self.admin.list_offsets(request, isolation_level=level, request_timeout=TIMEOUT)
             try:
-                return {
+                found = {
                     Partition(p.topic, p.partition): self.result(f).offset for p, f in asked.items()
                 }
+                # While a broker comes back, librdkafka can answer with no offset and no error.
+                if min(found.values()) < lowest:
+                    raise KafkaException(KafkaError(KafkaError.LEADER_NOT_AVAILABLE))
+                return found
             except KafkaException as error:
                 if error_of(error).code() not in _LEADER_MOVING or time.monotonic() > deadline:
                     raise
