@@ -15,7 +15,6 @@ from benchmarks.grouping import fsd, labels_of, pair, scores, tracked
 from benchmarks.harness import average_day, header, line, race
 from benchmarks.vectors import embedded, load_encoder, vectors_of
 from tocsin.headlines import terms
-from tocsin.text import clean
 
 B = 8
 PRESETS = {2012: ["fast", "accurate"], 2018: ["multilingual"]}
@@ -28,8 +27,8 @@ RIVER_POSTS = 3000
 
 def tfidf_fsd(posts):
     """The paper's TW, with the threshold that has the best AMI on the first half."""
-    weights = TfidfVectorizer(binary=True, min_df=2, strip_accents="unicode")
-    vectors, w = weights.fit_transform(clean(post.text) for post in posts), average_day(posts)
+    weights = TfidfVectorizer(analyzer=terms, min_df=2)
+    vectors, w = weights.fit_transform(post.text for post in posts), average_day(posts)
     neighbours = [(0, 0.0)] * B
     for start in range(B, len(posts), B):
         low = max(0, start - w)
@@ -43,7 +42,7 @@ def tfidf_fsd(posts):
         return found
 
     early = first_half(labels_of(posts))
-    t = max((0.65, 0.7, 0.75, 0.8, 0.85), key=lambda t: scores(early, first_half(clusters(t))))
+    t = max((0.6, 0.65, 0.7, 0.75, 0.8, 0.85), key=lambda t: scores(early, first_half(clusters(t))))
     return f"FSD, tf-idf, t = {t}", clusters(t)
 
 
