@@ -98,8 +98,9 @@ def test_unreadable_posts_form_no_false_event_and_are_counted(tmp_path):
     assert re.search(r"could not read: 5\..*--model multilingual", printed)
 
 
-def test_a_post_that_is_mostly_unreadable_gets_a_guess_but_no_level(defaults, tmp_path):
-    (post,) = tocsin.run([row(1, "เกิดแผ่นดินไหวรุนแรงที่เชียงใหม่ #quake")], tmp_path, defaults).posts()
+@pytest.mark.parametrize("text", ["เกิดแผ่นดินไหวรุนแรงที่เชียงใหม่ #quake", "Метеорит упал в городе"])
+def test_an_unreadable_post_gets_a_guess_but_no_level(defaults, tmp_path, text):
+    (post,) = tocsin.run([row(1, text)], tmp_path, defaults).posts()
     assert (post.type in TYPES, post.priority > 0, post.priority_level) == (True, True, None)
 
 

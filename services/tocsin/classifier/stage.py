@@ -36,10 +36,12 @@ class Classifier:
         return [replace(r, triage=next(triages)) if isinstance(r, Post) else r for r in batch]
 
     def triage(self, texts: Sequence[str]) -> list[Triage | None]:
-        """Classify cleaned texts. One of which the vocabulary can read nothing gets None."""
+        """Classify cleaned texts. One with no letters gets None, and an unreadable one a guess."""
         triages: list[Triage | None] = [None] * len(texts)
         tokens = self._vocabulary(texts)
-        ids = {row: found.ids for row, found in enumerate(tokens) if found.known}
+        ids = {
+            row: found.ids for row, found in enumerate(tokens) if any(map(str.isalpha, texts[row]))
+        }
         if not ids:
             return triages
         manifest, names = self.manifest, self.manifest.types
