@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tocsin.clusterer.tracker.memory import SKETCH_WORDS, Rows
+from tocsin.clusterer.tracker.memory import SKETCH_WORDS, Rows, row_type
 
 POST_WORDS = 48
 NEIGHBOURS = 20
@@ -15,57 +15,43 @@ MOST_FEATURES = 30
 UNITS = 16
 
 ASSIGNED, MERGED, EXPIRED, EVICTED = range(4)
-REPORT = np.dtype(
-    [
-        ("kind", "i8"),
-        ("event", "i8"),
-        ("other", "i8"),  # The event that it was merged into, or its parent.
-        ("development", "i8"),
-        ("confirmed", "?"),
-        ("first_story", "?"),
-    ],
-    align=True,
+REPORT = row_type(
+    kind="i8",
+    event="i8",
+    other="i8",  # The event that it was merged into, or its parent.
+    development="i8",
+    confirmed="?",
+    first_story="?",
 )
-JUDGED = np.dtype(
-    [
-        ("judge", "i8"),
-        ("reports", "i8"),
-        ("event", "i8"),
-        ("other", "i8"),
-        ("features", "f4", MOST_FEATURES),
-    ]
+JUDGED = row_type(judge="i8", reports="i8", event="i8", other="i8", features=("f4", MOST_FEATURES))
+_CURRENT = row_type(
+    words="i8",
+    candidates="i8",
+    reports="i8",
+    judged="i8",
+    news="f4",
+    word_norm="f4",
+    name_norm="f4",
+    word_total="f4",
+    crowding="f4",
+    company="f4",
+    readable="?",
+    elsewhere="?",  # It has a name of its own, and none of its event's.
 )
-_CURRENT = np.dtype(
-    [
-        *((count, "i8") for count in ("words", "candidates", "reports", "judged")),
-        *(
-            (value, "f4")
-            for value in (
-                "news",
-                "word_norm",
-                "name_norm",
-                "word_total",
-                "crowding",
-                "company",
-            )
-        ),
-        ("readable", "?"),
-        ("elsewhere", "?"),  # It has a name of its own, and none of its event's.
-    ],
-    align=True,
-)
-_WORD = np.dtype(
-    [("word", "u4"), ("rarity", "f4"), ("ever", "f4"), ("name", "f4"), ("filler", "?")], align=True
-)
-_CANDIDATE = np.dtype(
-    [("slot", "i8")]
-    + [
-        (name, "f4")
-        for name in (
-            *("centroid", "nearest", "nearest_odds", "votes", "word_votes"),
-            *("words", "owned_word", "core_word", "names", "strangers", "odds"),
-        )
-    ]
+_WORD = row_type(word="u4", rarity="f4", ever="f4", name="f4", filler="?")
+_CANDIDATE = row_type(
+    slot="i8",
+    centroid="f4",
+    nearest="f4",
+    nearest_odds="f4",
+    votes="f4",
+    word_votes="f4",
+    words="f4",
+    owned_word="f4",
+    core_word="f4",
+    names="f4",
+    strangers="f4",
+    odds="f4",
 )
 
 

@@ -23,11 +23,11 @@ FREE, LIVE, CLOSED = range(3)
 Rows = NDArray[Any]
 
 
-def _row(**fields: Any) -> np.dtype[Any]:
+def row_type(**fields: Any) -> np.dtype[Any]:
     return np.dtype(list(fields.items()), align=True)
 
 
-STREAM = _row(
+STREAM = row_type(
     seen="i8",
     hour="f8",
     interval="f8",  # Mean hours between posts.
@@ -37,7 +37,7 @@ STREAM = _row(
     spare="i8",
     hand="i8",  # The last slot that was checked for expiry.
 )
-EVENT = _row(
+EVENT = row_type(
     status="i1",
     confirmed="?",
     readable="?",
@@ -64,9 +64,11 @@ EVENT = _row(
     ownership="f4",
     burst="f4",
 )
-POST = _row(slot="i4", event="i8", development="i8", odds="f4", inverse_norm="f4", elsewhere="?")
-WORD = _row(word="u4", lately="f4", ever="f4", name="f4", uses=("i8", WORD_USES))
-EVENT_WORD = _row(word="u4", posts="f4")
+POST = row_type(
+    slot="i4", event="i8", development="i8", odds="f4", inverse_norm="f4", elsewhere="?"
+)
+WORD = row_type(word="u4", lately="f4", ever="f4", name="f4", uses=("i8", WORD_USES))
+EVENT_WORD = row_type(word="u4", posts="f4")
 
 
 class Memory(NamedTuple):
