@@ -1,4 +1,5 @@
 import json
+import random
 import subprocess
 import time
 
@@ -82,11 +83,13 @@ def test_a_partition_far_ahead_is_paused_and_loses_nothing(stream, encoder):
     clusterer = stream.serve("clusterer").until("Working")
     ahead, *others = stream.cluster.partitions(stream.cluster.name("classified"))
     writer, count = Writer(stream.cluster, "test"), 3000
+    # Fetches are bounded in compressed bytes: one could hold all of a padding that compresses well.
+    padding = random.Random(0).randbytes(50_000).hex()
     before = resident_bytes(clusterer)
     for start in range(1, count, 500):  # 300 MB, all of it after a post that has not come.
         with writer.transaction():
             for n in range(start, min(start + 500, count)):
-                writer.send(wrap(new_post(str(n), "", at(n), {"padding": "x" * 100_000}), ahead, n))
+                writer.send(wrap(new_post(str(n), "", at(n), {"padding": padding}), ahead, n))
     time.sleep(3)
     assert stream.end("clustered") == 0
     assert resident_bytes(clusterer) - before < 150 * 2**20
