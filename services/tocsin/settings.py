@@ -104,6 +104,15 @@ class ClusterSettings(FsdSettings):
 
 
 @dataclass(frozen=True, kw_only=True)
+class RankSettings(Checked):
+    priority: Literal["learned", "type-priority", "type-informativeness"] | None = setting(
+        None,
+        "A post's priority: learned, or the paper's importance with one of its two type weights.",
+        shown="learned, if the classifier has it",
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
 class InputSettings(Checked):
     id_field: str | None = setting(None, "The column or dotted JSON path of a post's id.")
     text_field: str | None = setting(None, "The column or dotted JSON path of its text.")
@@ -113,7 +122,7 @@ class InputSettings(Checked):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Settings(ModelSettings, ClusterSettings, InputSettings):
+class Settings(ModelSettings, ClusterSettings, RankSettings, InputSettings):
     """The settings of the whole pipeline. Each is the option of the same name."""
 
 

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from tocsin.cli import evaluation, kafka, local
+from tocsin.cli import evaluation, kafka, local, training
 from tocsin.cli.options import command, group
 from tocsin.errors import TocsinError
 
@@ -50,7 +50,7 @@ for function in (
     kafka.replay,
     kafka.export,
     kafka.status,
-    local.train,
+    training.train,
     evaluation.evaluate,
     evaluation.tune,
 ):
