@@ -1,4 +1,6 @@
 import math
+import random
+from bisect import bisect_right
 from contextlib import closing
 from dataclasses import replace
 
@@ -6,21 +8,35 @@ import pytest
 
 from tests.making import at
 from tocsin.errors import TocsinError
+from tocsin.ranker import duplicates
 from tocsin.ranker.developments import HELD
-from tocsin.ranker.importance import prioritise
 from tocsin.ranker.stage import Ranker
-from tocsin.records import Alert, Assignment, Close, Deletion, Merge, Triage, new_post
+from tocsin.records import (
+    LEVELS,
+    Alert,
+    Assignment,
+    Close,
+    Deletion,
+    Merge,
+    Rating,
+    Triage,
+    new_post,
+)
+from tocsin.settings import RankSettings
 from tocsin.snapshots import Snapshot
 from tocsin.store.database import Store
 
 A, B, C = ("a" * 16, "b" * 16, "c" * 16)
 
 
-def triage(importance, informativeness=None):
-    name = "Request-SearchAndRescue"
-    return Triage(
-        name, (name,), importance, informativeness or importance, (0.3, 0.5, 0.8), assessed=True
-    )
+def triage(priority, type="Report-News"):
+    level = LEVELS[bisect_right((0.2, 0.5, 0.8), priority)]
+    ratings = {"learned": Rating(priority, level), "type-priority": Rating(0.01, "Low")}
+    return Triage(type, (type,), {type: 0.5}, ratings)
+
+
+def alerts_of(posts):
+    return [(r.cause, r.post_id) for r in Ranker().process(posts) if isinstance(r, Alert)]
 
 
 def post(id, text, event=A, priority=0.1, confirmed=False, parent=None, development=None):
@@ -38,19 +54,92 @@ def store(tmp_path):
         yield store
 
 
+def test_the_priority_is_the_learned_one_unless_another_is_chosen():
+    def rated(record, **settings):
+        ranked = Ranker(RankSettings(**settings)).process([record])[0]
+        return ranked.priority, ranked.priority_level
+
+    urgent = post(1, "trapped", priority=0.9)
+    assert rated(urgent) == (0.9, "Critical")
+    assert rated(urgent, priority="type-priority") == (0.01, "Low")
+    assert rated(replace(urgent, triage=None)) == (0.0, None)
+    del urgent.triage.ratings["learned"]
+    assert rated(urgent) == (0.01, "Low")
+    with pytest.raises(TocsinError, match=r"no --priority learned\. Use type-priority"):
+        rated(urgent, priority="learned")
+
+
 @pytest.mark.parametrize(
-    ("given", "expected"),
+    "better",
+    [{"priority": 0.6}, {"type": "Request-SearchAndRescue"}, {"size": 12}, {"start": 500}],
+    ids=str,
+)
+def test_priority_actionable_types_size_and_growth_each_raise_an_event(store, better):
+    def event(id, priority=0.3, type="Report-News", size=6, start=0):
+        posts = (post(start + n, f"{id} {n}", id, confirmed=True) for n in range(size))
+        return [replace(p, triage=triage(priority, type)) for p in posts]
+
+    store.add(Ranker().process([*event(A), *event(B, **better), post(510, "later", C)]))
+    assert [e.event_id for e in store.events()] == [B, A, C]
+
+
+def test_an_event_gives_its_level_types_and_reasons(store):
+    posts = [post(n, f"word{n}", priority=0.6 if n < 4 else 0.1, confirmed=True) for n in range(9)]
+    posts[0] = replace(posts[0], triage=triage(0.9, "Request-SearchAndRescue"))
+    store.add(Ranker().process([*posts, replace(post(9, "??"), triage=None)]))
+    (event,) = store.events()
+    assert (event.level, event.types) == ("High", ["Report-News", "Request-SearchAndRescue"])
+    assert ", ".join(event.reasons) == (
+        "10 posts, 1 Critical, 3 High, 1 actionable, 1 not assessed, 9 posts an hour"
+    )
+
+
+def test_an_event_that_was_not_assessed_is_not_low(store):
+    unread = [replace(post(n, f"a{n}", A, confirmed=True), triage=None) for n in range(5)]
+    store.add(Ranker().process([*unread, *(post(n, f"b{n}", B, confirmed=True) for n in range(9))]))
+    assert [(e.event_id, e.level) for e in store.events()] == [(A, None), (B, "Low")]
+
+
+CALL = (
+    "Family of five with a baby trapped on the roof at 12 Withy Lane in Ostlewick, "
+    "the water is still rising and they need a boat"
+)
+
+
+@pytest.mark.parametrize(
+    ("text", "folded"),
     [
-        (triage(0.2, 0.8), (0.32, "Medium")),
-        (triage(0.0), (0.0, "Low")),
-        (triage(0.5), (0.5, "High")),
-        (triage(0.9), (0.9, "Critical")),
-        (replace(triage(0.1), assessed=False), (0.1, None)),
-        (None, (0.0, None)),
+        (f"RT @county: {CALL} https://example.org/a", True),
+        (f"Oh no RT @county: {CALL.upper()}", True),
+        (f"RT @a: RT @county: {CALL[:101]}…", True),
+        (f"{CALL} via @radio #OstlewickFlood", True),
+        (f"Please share: {CALL}", True),
+        (CALL.replace("Withy", "Mill"), False),
+        (CALL.replace("12", "48"), False),
+        (CALL.replace("trapped", "not trapped"), False),
+        (f"FAKE: {CALL}", False),
+        (f"{CALL}. Two more children are next door", False),
+        ("Family of five with a baby", False),
     ],
 )
-def test_priority_is_the_harmonic_mean(given, expected):
-    assert prioritise(given) == expected
+def test_a_copy_is_folded_and_raises_no_alert_but_a_changed_word_does(store, text, folded):
+    posts = [post(1, CALL, priority=0.85, confirmed=True), post(2, text, priority=0.9)]
+    store.add(Ranker().process([*posts, post(3, "other", priority=0.3)]))
+    assert [(p.post_id, p.priority, p.copies) for p in next(store.events()).top_posts] == (
+        [("1", 0.9, 2), ("3", 0.3, 1)] if folded else [("2", 0.9, 1), ("1", 0.85, 1), ("3", 0.3, 1)]
+    )
+    assert len(list(store.alerts())) == (1 if folded else 2)
+
+
+def test_the_memory_of_duplicates_is_bounded_and_restores_exactly(monkeypatch):
+    monkeypatch.setattr(duplicates, "HELD", 5)
+    chance = random.Random(0)
+    texts = [" ".join(chance.choices("ab", k=chance.randint(0, 7))) for _ in range(400)]
+    steady, restored = duplicates.Duplicates(), duplicates.Duplicates()
+    for text in texts:
+        restored.load(restored.dump())
+        assert restored.group(text) == steady.group(text)
+    assert len(steady.dump()["groups"]) == 5
 
 
 def test_an_event_is_described_and_scored_from_its_posts():
@@ -67,7 +156,7 @@ def test_an_event_is_described_and_scored_from_its_posts():
         ]
     )[-1]
     assert (event.size, event.first_seen, event.last_seen) == (7, at(0), at(6))
-    assert event.score == 0.25 * 3
+    assert event.score == pytest.approx(0.25 * 3 * (1 + math.log2(1 + event.growth) / 4), abs=1e-3)
     assert event.title == texts[1]
     assert set(event.keywords[:3]) == {"millford", "bridge", "flood"}
 
@@ -75,7 +164,7 @@ def test_an_event_is_described_and_scored_from_its_posts():
 def test_only_a_confirmed_event_is_ranked_but_a_lone_urgent_post_still_alerts(store):
     posts = [post(1, "Two trapped!", A, 0.9), post(2, "Match won", B, 0.1, confirmed=True)]
     store.add(Ranker().process(posts))
-    assert [(event.event_id, event.score) for event in store.events()] == [(B, 0.1), (A, 0)]
+    assert [(event.event_id, event.score) for event in store.events()] == [(B, 0.025), (A, 0)]
     assert [(alert.event_id, alert.post_id) for alert in store.alerts()] == [(A, "1")]
 
 
@@ -127,10 +216,39 @@ def test_a_parent_follows_its_merges_and_is_never_the_event_itself(store):
     assert [(e.parent_id, e.first_story.text) for e in store.events()] == [(None, "head")]
 
 
-def test_a_serious_event_alerts_once_and_only_when_confirmed():
-    posts = [post(n, f"word{n}", priority=0.6, confirmed=n >= 4) for n in range(9)]
-    alerts = [r for r in Ranker().process(posts) if isinstance(r, Alert)]
-    assert [(alert.event_id, alert.post_id) for alert in alerts] == [(A, "4")]
+def test_a_serious_event_alerts_once_when_confirmed_and_points_to_its_most_urgent_post():
+    posts = [post(n, f"word{n}", priority=0.6 + 0.1 * (n == 2), confirmed=n >= 4) for n in range(9)]
+    assert alerts_of(posts[:4]) == []
+    assert alerts_of(posts) == [("event", "2")]
+
+
+def test_reshares_do_not_make_an_event_serious():
+    assert alerts_of([post(n, "same", priority=0.6, confirmed=True) for n in range(50)]) == []
+
+
+def test_an_event_alerts_again_when_it_grows_tenfold_or_turns_critical():
+    high = [post(n, f"word{n}", priority=0.6, confirmed=True) for n in range(40)]
+    critical = [post(n, f"word{n}", priority=0.9) for n in range(40, 44)]
+    assert [alert for alert in alerts_of(high + critical) if alert[0] != "post"] == [
+        ("event", "0"),
+        ("escalation", "29"),
+        ("escalation", "42"),
+    ]
+
+
+def test_a_serious_new_development_alerts_once():
+    reports = [(1, 0.6)] * 6 + [(2, 0.1)] * 5 + [(3, 0.6)] * 6
+    posts = [
+        post(n, f"word{n}", priority=priority, confirmed=True, development=development)
+        for n, (development, priority) in enumerate(reports)
+    ]
+    assert alerts_of(posts) == [("event", "0"), ("development", "13")]
+
+
+def test_a_merge_of_alerted_events_does_not_alert_again():
+    posts = [post(n, f"word{n}", (A, B)[n % 2], 0.6, confirmed=True) for n in range(6)]
+    later = [Merge(event_id=B, into=A), post(7, "word7", A, 0.6)]
+    assert alerts_of(posts + later) == alerts_of(posts) == [("event", "0"), ("event", "1")]
 
 
 def test_a_critical_post_alerts_but_its_reshares_do_not():

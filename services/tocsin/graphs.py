@@ -4,14 +4,14 @@ from typing import Any
 
 import numpy as np
 import onnx
-from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
+
+from tocsin.arrays import Array
 
 OPSET = 23
 CONTRIB = "com.microsoft"
 IR_VERSION = 11
 
-Array = NDArray[Any]
 Value = str | Array | np.generic
 """The name of a tensor in the graph, or a constant."""
 

@@ -28,9 +28,13 @@ Time = Annotated[datetime, AwareDatetime]
 Share = Annotated[float, Field(ge=0, le=1)]
 Digest = Annotated[str, Field(pattern="^[0-9a-f]{16}$")]
 PostId = Annotated[str, Field(min_length=1, max_length=MAX_ID_CHARACTERS)]
-Strand = Annotated[
+DevelopmentId = Annotated[
     int, Field(ge=0, lt=2**63, description="Shared by an event's posts that report one thing.")
 ]
+TypeScores = Annotated[
+    dict[str, Share], Field(description="Probabilities of the types that apply, or reach 0.05.")
+]
+Cause = Literal["event", "escalation", "development", "post"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,17 +47,19 @@ class Embedding:
 
 
 @dataclass(frozen=True, slots=True)
+class Rating:
+    priority: Share
+    level: Annotated[Level | None, Field(description="Null: the post could not be assessed.")]
+
+
+@dataclass(frozen=True, slots=True)
 class Triage:
     """The classifier's part of a post."""
 
     type: str
-    types: tuple[str, ...]
-    type_importance: Share
-    informativeness: Share
-    cutoffs: Annotated[
-        tuple[float, float, float], Field(description="Where Medium, High and Critical begin.")
-    ]
-    assessed: Annotated[bool, Field(description="False: most of the text could not be read.")]
+    types: Annotated[tuple[str, ...], Field(description="All that apply, the best first.")]
+    type_scores: TypeScores
+    ratings: Annotated[dict[str, Rating], Field(description="By the ranker's --priority.")]
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,7 +70,7 @@ class Assignment:
     first_story: bool
     confirmed: bool
     parent_id: Digest | None = None
-    development: Strand | None = None
+    development: DevelopmentId | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -102,12 +108,14 @@ class RankedPost(Versioned):
     event_id: Annotated[Digest | None, Field(description="As assigned on arrival.")]
     first_story: bool
     event_confirmed: Annotated[bool, Field(description="Whether that event was, by then.")]
-    development: Strand | None
+    development: DevelopmentId | None
     readable: bool
     type: str | None
     types: tuple[str, ...]
+    type_scores: TypeScores
     priority: Share
     priority_level: Level | None
+    duplicate_group: Annotated[Digest, Field(description="Shared by near-duplicates.")]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -148,7 +156,7 @@ class Close(Versioned):
 class Development:
     """One distinct thing that an event's posts report. Its first post's text is on `ranked`."""
 
-    development: Strand
+    development: DevelopmentId
     post_id: PostId
     created_at: Time
     size: int
@@ -167,7 +175,12 @@ class Event(Versioned):
     last_seen: Time
     title: str
     keywords: tuple[str, ...]
-    score: Annotated[float, Field(description="0 until it is confirmed.")]
+    score: Annotated[float, Field(description="At its clock; 0 until it is confirmed.")]
+    reasons: Annotated[tuple[str, ...], Field(description="The parts of the score, in words.")]
+    level: Level | None
+    levels: Annotated[tuple[int, int, int, int], Field(description="Posts, Low to Critical.")]
+    actionable: Annotated[int, Field(description="Posts with an actionable type.")]
+    types: Annotated[tuple[str, ...], Field(description="The commonest best types.")]
     first_post_id: PostId
     clock: Annotated[Time, Field(description="The stream's clock at its latest post.")]
     growth: Annotated[float, Field(description="Posts an hour, at that clock.")]
@@ -185,6 +198,8 @@ class Alert(Versioned):
     event_id: Digest | None
     post_id: PostId
     created_at: Time
+    cause: Cause
+    level: Level
     reason: str
 
 

@@ -202,3 +202,11 @@ class PaceSettings(Checked):
         super().__post_init__()
         if self.speed and self.rate:
             raise TocsinError("Give --speed or --rate, not both.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class ExportSettings(Checked):
+    format: Literal["results", "trec-2018", "trec-2021"] = setting(
+        "results", "The files that 'run' writes, or a run for TREC Incident Streams."
+    )
+    run_tag: str = setting("tocsin", "The name of a TREC run.")

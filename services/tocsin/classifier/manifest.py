@@ -62,8 +62,3 @@ def choose_types(
     applies = (types >= np.array(thresholds)) & relevant & relevant[best, None]
     applies[np.arange(len(best)), best] = True
     return best, applies
-
-
-def informativeness(grades: Scores) -> Scores:
-    """Equation 1 of the DLR paper, over the grades: informative, only related, unrelated."""
-    return np.asarray(np.maximum(grades[:, 0], 0.5 * grades[:, 1]))

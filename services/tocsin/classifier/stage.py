@@ -7,18 +7,18 @@ from pathlib import Path
 
 import numpy as np
 
+from tocsin.classifier.importance import importance, informativeness
 from tocsin.classifier.manifest import (
     GRAPH,
     SHIPPED,
     TOKENIZER,
     Manifest,
     choose_types,
-    informativeness,
     weigh_types,
 )
 from tocsin.inference import Network
 from tocsin.memo import Memo
-from tocsin.records import Post, Record, Triage
+from tocsin.records import LEVELS, Post, Rating, Record, Triage
 from tocsin.text import clean
 from tocsin.tokens import Vocabulary
 
@@ -45,21 +45,23 @@ class Classifier:
         if not ids:
             return triages
         manifest, names = self.manifest, self.manifest.types
-        medium, high, critical = manifest.cutoffs
         scores = self._network(list(ids.values()))
         types, grades = np.hsplit(scores, [len(names)])
         weighed = weigh_types(types, grades, names)
         best, applies = choose_types(weighed, names, manifest.priors, manifest.thresholds)
-        informative = informativeness(grades)
-        finite = np.isfinite(scores.sum(axis=1))
-        answers = zip(ids, best.tolist(), applies.tolist(), informative.tolist(), strict=True)
-        for row, choice, flags, value in compress(answers, finite):
+        priorities = importance(informativeness(grades), np.array(manifest.importance)[best]).round(
+            4
+        )
+        levels = np.searchsorted(manifest.cutoffs, priorities, side="right")
+        for n, row in enumerate(ids):
+            chosen = list(dict.fromkeys([names[best[n]], *compress(names, applies[n])]))
+            level = LEVELS[levels[n]] if tokens[row].readable else None
             triages[row] = Triage(
-                type=names[choice],
-                types=tuple(compress(names, flags)),
-                type_importance=manifest.importance[choice],
-                informativeness=round(value, 4),
-                cutoffs=(medium, high, critical),
-                assessed=tokens[row].readable,
+                type=chosen[0],
+                types=tuple(chosen),
+                type_scores={
+                    name: round(float(weighed[n, names.index(name)]), 3) for name in chosen
+                },
+                ratings={"type-priority": Rating(float(priorities[n]), level)},
             )
         return triages

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from tocsin.cli import evaluation, kafka, local, training
+from tocsin.cli import evaluation, export, kafka, local, training
 from tocsin.cli.options import command, group
 from tocsin.errors import TocsinError
 
@@ -48,7 +48,7 @@ for function in (
     local.demo,
     kafka.serve,
     kafka.replay,
-    kafka.export,
+    export.export,
     kafka.status,
     training.train,
     evaluation.evaluate,

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from tocsin.cli.options import Files, Out, Overwrite, option
+from tocsin.cli.options import Files, option
 from tocsin.settings import (
     InputSettings,
     KafkaSettings,
@@ -89,26 +89,6 @@ def replay(files: Files, kafka: KafkaSettings, pace: PaceSettings, reading: Inpu
             else ""
         )
     )
-
-
-def export(
-    out: Out,
-    kafka: KafkaSettings,
-    wait: Annotated[
-        bool, option("wait", "First wait until the input has passed every stage.")
-    ] = False,
-    timeout: Annotated[
-        float | None, option("timeout", "Give up waiting after this many seconds.", min=0)
-    ] = None,
-    overwrite: Overwrite = False,
-) -> None:
-    """Write a stream's results as the files that 'run' writes."""
-    from tocsin.cli.terminal import show_results
-    from tocsin.runtime.kafka.cluster import connected
-    from tocsin.runtime.kafka.export import export
-
-    with connected(kafka) as cluster:
-        show_results(export(cluster, out, wait, timeout, overwrite))
 
 
 def status(

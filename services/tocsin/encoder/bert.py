@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from tocsin.arrays import Array
 from tocsin.encoder.layers import Layers
 from tocsin.encoder.source import Source, first_position
-from tocsin.graphs import Array, ints
+from tocsin.graphs import ints
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ import numpy as np
 import onnx
 import orjson
 
+from tocsin.arrays import Array
 from tocsin.calibration import calibrate, demo_texts
 from tocsin.encoder.bert import bert, is_bert
 from tocsin.encoder.export import export
@@ -18,7 +19,6 @@ from tocsin.encoder.layers import Layers
 from tocsin.encoder.manifest import FORMAT_VERSION, GRAPH, TOKENIZER, Manifest
 from tocsin.encoder.source import Source, read_source, read_tokenizer, read_weights
 from tocsin.errors import TocsinError
-from tocsin.graphs import Array
 from tocsin.inference import Network
 from tocsin.logs import log
 from tocsin.presets import PRESETS

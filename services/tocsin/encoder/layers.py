@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tocsin.graphs import CONTRIB, Array, Graph, Value, ints, round_columns
+from tocsin.arrays import Array
+from tocsin.graphs import CONTRIB, Graph, Value, ints, round_columns
 
 # AVX2 adds pairs of uint8 x int8 products in 16 bits, which full-range weights overflow.
 WEIGHT_LIMIT = 63

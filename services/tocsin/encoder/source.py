@@ -10,8 +10,8 @@ import orjson
 from safetensors.numpy import load_file
 from tokenizers import Tokenizer
 
+from tocsin.arrays import Array
 from tocsin.errors import TocsinError, missing_extra
-from tocsin.graphs import Array
 
 MAX_TOKENS = 512
 

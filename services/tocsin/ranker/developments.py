@@ -22,17 +22,21 @@ class Strand:
     size: int = 0
     weight: float = 0.0
     listed: bool = False
+    urgent: int = 0
+    """Its distinct High and Critical posts."""
+    alerted: bool = False
 
 
 @dataclass(slots=True)
 class Developments:
     strands: dict[int, Strand] = field(default_factory=dict)
 
-    def add(self, number: int, post: RankedPost) -> None:
+    def add(self, number: int, post: RankedPost, urgent: bool) -> None:
         if number not in self.strands:
             self.strands[number] = Strand(number, post.id, post.created_at)
         strand = self.strands[number]
         strand.size += 1
+        strand.urgent += urgent
         # The hundredth report of a thing adds less than the first.
         strand.weight += (0.02 + post.priority) / strand.size
         strand.listed |= strand.size >= REPORTS or post.priority_level == "Critical"

@@ -1,17 +1,23 @@
 """What the ranker keeps of one open event."""
 
-import math
+from collections import Counter
 from dataclasses import dataclass, field, fields
 from datetime import datetime
+from operator import itemgetter
 from typing import Any
 
-from tocsin.growth import faded
+from tocsin import standing
 from tocsin.headlines import SAMPLE_POSTS, TITLE_CHARACTERS, headline, sample_rank, terms
+from tocsin.ontology import ACTIONABLE
 from tocsin.ranker.developments import LARGE, Developments, Strand
-from tocsin.records import Assignment, Event, RankedPost
+from tocsin.records import LEVELS, Assignment, Event, Level, RankedPost
+from tocsin.standing import faded
 
-SERIOUS_POSTS = 3
-SERIOUS_SHARE = 0.2
+LEVEL_POSTS = 3
+"""An event is High or Critical only when this many distinct posts are."""
+LEVEL_SHARES = (0.3, 0.2, 0.05)
+"""And Medium, High or Critical when this share of its assessed posts is, or is above."""
+MAIN_TYPES = 3
 
 
 @dataclass(slots=True)
@@ -33,37 +39,47 @@ class OpenEvent:
     clock: datetime
     growth: float = 0.0
     size: int = 0
-    assessed: int = 0
-    urgent: int = 0
-    total_priority: float = 0.0
+    levels: list[int] = field(default_factory=lambda: [0] * len(LEVELS))
+    distinct_urgent: int = 0
+    distinct_critical: int = 0
+    most_urgent: tuple[float, str] = (-1.0, "")
+    """The priority and the id of a post."""
+    actionable: int = 0
+    types: Counter[str] = field(default_factory=Counter)
     confirmed: bool = False
-    alerted: bool = False
+    alerted_level: Level | None = None
+    alerted_urgent: int = 0
     parent_id: str | None = None
     quotes: list[Quote] = field(default_factory=list)
     developments: Developments = field(default_factory=Developments)
 
     @property
-    def score(self) -> float:
-        """The mean priority of its posts, times the doublings of its size."""
-        score = self.total_priority / (self.assessed or 1) * math.log2(1 + self.size)
-        return round(score, 4) if self.confirmed else 0.0
+    def level(self) -> Level | None:
+        if not (assessed := sum(self.levels)):
+            return None
+        distinct = (LEVEL_POSTS, self.distinct_urgent, self.distinct_critical)
+        for level in (3, 2, 1):
+            enough = sum(self.levels[level:]) >= LEVEL_SHARES[level - 1] * assessed
+            if enough and distinct[level - 1] >= LEVEL_POSTS:
+                return LEVELS[level]
+        return "Low"
 
-    @property
-    def serious(self) -> bool:
-        return self.confirmed and self.urgent >= max(SERIOUS_POSTS, SERIOUS_SHARE * self.size)
-
-    def add(self, post: RankedPost, assignment: Assignment) -> None:
+    def add(self, post: RankedPost, assignment: Assignment, distinct: bool) -> None:
         self._extend(post.id, post.created_at, post.created_at)
         self.growth, self.clock = faded(self.growth, self.clock, post.clock) + 1, post.clock
         self.size += 1
+        urgent = distinct and post.priority_level in ("High", "Critical")
         if post.priority_level:
-            self.assessed += 1
-            self.urgent += post.priority_level in ("High", "Critical")
-            self.total_priority += post.priority
+            self.levels[LEVELS.index(post.priority_level)] += 1
+            self.distinct_urgent += urgent
+            self.distinct_critical += distinct and post.priority_level == "Critical"
+            self.most_urgent = max(self.most_urgent, (post.priority, post.id), key=itemgetter(0))
+            self.actionable += not ACTIONABLE.isdisjoint(post.types)
+            self.types.update(post.types[:1])
         self.confirmed |= assignment.confirmed
         self.parent_id = assignment.parent_id
         if assignment.development is not None:
-            self.developments.add(assignment.development, post)
+            self.developments.add(assignment.development, post, urgent)
         rank = sample_rank(post.id, post.priority)
         if len(self.quotes) < SAMPLE_POSTS or rank < self.quotes[-1].rank:
             text = post.text[:TITLE_CHARACTERS]
@@ -75,17 +91,24 @@ class OpenEvent:
         self.growth = faded(self.growth, self.clock, now) + faded(other.growth, other.clock, now)
         self.clock = now
         self.size += other.size
-        self.assessed += other.assessed
-        self.urgent += other.urgent
-        self.total_priority += other.total_priority
+        self.levels = [a + b for a, b in zip(self.levels, other.levels, strict=True)]
+        self.distinct_urgent += other.distinct_urgent
+        self.distinct_critical += other.distinct_critical
+        self.most_urgent = max(self.most_urgent, other.most_urgent, key=itemgetter(0))
+        self.actionable += other.actionable
+        self.types += other.types
         self.confirmed |= other.confirmed
-        self.alerted |= other.alerted
+        if self.alerted_level != "Critical":
+            self.alerted_level = other.alerted_level or self.alerted_level
+        self.alerted_urgent += other.alerted_urgent
         self.developments.absorb(other.developments)
         for quote in other.quotes:
             self._quote(quote)
 
     def record(self, closed: bool = False) -> Event:
         title, keywords = headline([q.text for q in self.quotes], [q.words for q in self.quotes])
+        low, medium, high, critical = self.levels
+        parts = (self.levels, self.actionable, self.size, self.growth)
         return Event(
             event_id=self.event_id,
             confirmed=self.confirmed,
@@ -95,7 +118,12 @@ class OpenEvent:
             last_seen=self.last_seen,
             title=title,
             keywords=keywords,
-            score=self.score,
+            score=standing.score(*parts) if self.confirmed else 0.0,
+            reasons=standing.reasons(*parts),
+            level=self.level,
+            levels=(low, medium, high, critical),
+            actionable=self.actionable,
+            types=tuple(name for name, _ in self.types.most_common(MAIN_TYPES)),
             first_post_id=self.first_post_id,
             clock=self.clock,
             growth=round(self.growth, 4),
@@ -117,6 +145,7 @@ class OpenEvent:
             {s["number"]: Strand(**s) for s in saved["developments"]}
         )
         saved["quotes"] = [Quote(**quote) for quote in saved["quotes"]]
+        saved["types"], saved["most_urgent"] = Counter(saved["types"]), tuple(saved["most_urgent"])
         return cls(**saved)
 
     def _extend(self, first_post_id: str, first_seen: datetime, last_seen: datetime) -> None:

@@ -1,25 +1,29 @@
 """The ranker: gives each post a priority, scores events from their posts, and raises alerts."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
+from tocsin.errors import TocsinError
+from tocsin.ranker.alerts import alerts
+from tocsin.ranker.duplicates import Duplicates
 from tocsin.ranker.events import OpenEvent
-from tocsin.ranker.importance import prioritise
 from tocsin.recent import Recent
-from tocsin.records import Alert, Close, Deletion, Merge, Post, RankedPost, Record, digest
+from tocsin.records import Close, Deletion, Merge, Post, RankedPost, Rating, Record, Triage
+from tocsin.settings import RankSettings
 from tocsin.snapshots import Snapshot
-from tocsin.text import gist
 
 
 class Ranker:
     """Decides post by post. A batch ends with one update for each event that it changed."""
 
-    def __init__(self) -> None:
-        self.settings: dict[str, Any] = {}
+    def __init__(self, settings: RankSettings | None = None) -> None:
+        self._method = settings.priority if settings else None
+        self.settings: dict[str, Any] = {"priority": self._method}
         self.dropped: Counter[str] = Counter()
         self._events: dict[str, OpenEvent] = {}
+        self._duplicates = Duplicates()
         self._alerted = Recent(at_most=100_000)
 
     def process(self, batch: Sequence[Record]) -> list[Record]:
@@ -32,9 +36,10 @@ class Ranker:
         for record in batch:
             match record:
                 case Post():
-                    post = _rank(record)
-                    event = self._join(post, record)
-                    output += [post, *self._alerts(post, event)]
+                    group, distinct = self._duplicates.group(record.text)
+                    post = _rank(record, self._rating(record.triage), group)
+                    event = self._join(post, record, distinct)
+                    output += [post, *alerts(post, event, self._alerted)]
                     if event:
                         changed[event.event_id] = event
                         if post.id in deleted:
@@ -67,11 +72,11 @@ class Ranker:
         events = self._events.values() if post_ids else ()
         return {e.event_id: e for e in events if any(q.post_id in post_ids for q in e.quotes)}
 
-    def _join(self, post: RankedPost, record: Post) -> OpenEvent | None:
+    def _join(self, post: RankedPost, record: Post, distinct: bool) -> OpenEvent | None:
         if record.assignment is None:
             return None
         event = self._open(record.assignment.event_id, post.id, post.created_at, post.clock)
-        event.add(post, record.assignment)
+        event.add(post, record.assignment, distinct)
         return event
 
     def _open(self, event_id: str, post_id: str, time: datetime, clock: datetime) -> OpenEvent:
@@ -79,34 +84,30 @@ class Ranker:
             self._events[event_id] = OpenEvent(event_id, post_id, time, time, clock)
         return self._events[event_id]
 
-    def _alerts(self, post: RankedPost, event: OpenEvent | None) -> Iterator[Alert]:
-        def alert(reason: str) -> Alert:
-            return Alert(
-                event_id=post.event_id, post_id=post.id, created_at=post.created_at, reason=reason
+    def _rating(self, triage: Triage | None) -> Rating:
+        """A post that was not assessed has no level: it must not pass for Low."""
+        if not (triage and triage.ratings):
+            return Rating(0.0, None)
+        method = self._method or ("learned" if "learned" in triage.ratings else "type-priority")
+        if method not in triage.ratings:
+            raise TocsinError(
+                f"The classifier gives no --priority {method}. Use {' or '.join(triage.ratings)}."
             )
-
-        if event and event.serious and not event.alerted:
-            event.alerted = True
-            yield alert(f"Serious event: {event.urgent} of {event.size} posts are High or Critical")
-        if (
-            post.priority_level == "Critical"
-            and (said := digest(gist(post.text))) not in self._alerted
-        ):
-            self._alerted.add(said, int(post.clock.timestamp()))
-            yield alert(f"Critical post: {post.type}")
+        return triage.ratings[method]
 
     def snapshot(self) -> bytes:
         events = [event.dump() for event in self._events.values()]
-        return Snapshot({"events": events}, {"alerted": self._alerted.dump()}).pack()
+        arrays = {"alerted": self._alerted.dump(), **self._duplicates.dump()}
+        return Snapshot({"events": events}, arrays).pack()
 
     def restore(self, data: bytes) -> None:
         snapshot = Snapshot.unpack(data)
         self._alerted.load(snapshot.arrays["alerted"])
+        self._duplicates.load(snapshot.arrays)
         self._events = {e["event_id"]: OpenEvent.load(e) for e in snapshot.values["events"]}
 
 
-def _rank(post: Post) -> RankedPost:
-    priority, level = prioritise(post.triage)
+def _rank(post: Post, rating: Rating, duplicate_group: str) -> RankedPost:
     return RankedPost(
         id=post.id,
         key=post.key,
@@ -121,6 +122,8 @@ def _rank(post: Post) -> RankedPost:
         readable=post.embedding is None or post.embedding.readable,
         type=post.triage.type if post.triage else None,
         types=post.triage.types if post.triage else (),
-        priority=priority,
-        priority_level=level,
+        type_scores=post.triage.type_scores if post.triage else {},
+        priority=rating.priority,
+        priority_level=rating.level,
+        duplicate_group=duplicate_group,
     )

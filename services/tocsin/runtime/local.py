@@ -44,7 +44,7 @@ def run(
         with ThreadPoolExecutor(1, thread_name_prefix="encoder") as ahead:
             encoding = ahead.submit(encoder.process, records[:BATCH])
             clusterer = Clusterer(settings, manifest.fingerprint, manifest.calibration)
-            ranker = Ranker()
+            ranker = Ranker(settings)
             for done in range(0, len(records), BATCH):
                 if progress:
                     progress(done, len(records))
@@ -59,7 +59,7 @@ def run(
             "classifier": {"fingerprint": classifier.manifest.fingerprint},
         }
         reading = {field.name: getattr(settings, field.name) for field in fields(InputSettings)}
-        draft.settings = clusterer.settings | reading
+        draft.settings = clusterer.settings | ranker.settings | reading
         draft.inputs = corpus.checksums
         draft.dropped.update(clusterer.dropped, notices=corpus.notices)
     return Results(out)

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import orjson
 
+from tocsin import standing
 from tocsin.errors import TocsinError
-from tocsin.growth import faded
 from tocsin.headlines import SAMPLE_POSTS, TITLE_CHARACTERS, headline, sample_rank, terms
 from tocsin.records import Alert, Deletion, Event, Merge, RankedPost, Record, Rejection
 from tocsin.store.rows import (
@@ -16,11 +16,13 @@ from tocsin.store.rows import (
     DevelopmentResult,
     EventResult,
     FirstStory,
+    FoldedPost,
     PostResult,
     RejectionResult,
 )
 
 FORMAT_VERSION = 1
+TOP_POSTS = 10
 
 # Rows keep the event id that they arrived with, and `merges` maps it to today's. So it makes no
 # difference in which order the result topics are read.
@@ -28,23 +30,25 @@ _SCHEMA = f"""
 CREATE TABLE posts (
     id TEXT NOT NULL, created_at TEXT NOT NULL, text TEXT NOT NULL, event_id TEXT,
     first_story INTEGER NOT NULL, event_confirmed INTEGER NOT NULL, development INTEGER,
-    readable INTEGER NOT NULL, type TEXT, types TEXT NOT NULL,
-    priority REAL NOT NULL, priority_level TEXT, extra TEXT NOT NULL, clock TEXT NOT NULL
+    readable INTEGER NOT NULL, type TEXT, types TEXT NOT NULL, type_scores TEXT NOT NULL,
+    priority REAL NOT NULL, priority_level TEXT, duplicate_group TEXT NOT NULL,
+    extra TEXT NOT NULL, clock TEXT NOT NULL
 );
 CREATE INDEX posts_by_id ON posts (id);
 CREATE INDEX posts_by_event ON posts (event_id, development);
 CREATE TABLE events (
     event_id TEXT PRIMARY KEY, confirmed INTEGER NOT NULL, size INTEGER NOT NULL,
     first_seen TEXT NOT NULL, last_seen TEXT NOT NULL, title TEXT, keywords TEXT NOT NULL,
-    score REAL NOT NULL, parent_id TEXT, clock TEXT NOT NULL, growth REAL NOT NULL,
-    developments TEXT NOT NULL
+    level TEXT, types TEXT NOT NULL, levels TEXT NOT NULL, actionable INTEGER NOT NULL,
+    parent_id TEXT, clock TEXT NOT NULL, growth REAL NOT NULL, developments TEXT NOT NULL
 );
 -- An event has no title while all its posts are deleted.
 CREATE VIEW shown_events AS SELECT * FROM events WHERE title IS NOT NULL;
 CREATE TABLE merges (event_id TEXT PRIMARY KEY, merged_into TEXT NOT NULL);
 CREATE INDEX merges_by_target ON merges (merged_into);
 CREATE TABLE alerts (
-    event_id TEXT, post_id TEXT NOT NULL, created_at TEXT NOT NULL, reason TEXT NOT NULL
+    event_id TEXT, post_id TEXT NOT NULL, created_at TEXT NOT NULL, cause TEXT NOT NULL,
+    level TEXT NOT NULL, reason TEXT NOT NULL
 );
 CREATE TABLE rejections (origin TEXT NOT NULL, reason TEXT NOT NULL);
 CREATE TABLE deleted (post_id TEXT NOT NULL, event_id TEXT);
@@ -73,6 +77,7 @@ class Store:
             )
         self._db.execute("PRAGMA secure_delete = ON")
         self._db.create_function("sample_rank", 2, sample_rank, deterministic=True)
+        self._db.create_function("score", 6, _score, deterministic=True)
 
     def close(self) -> None:
         self._db.close()
@@ -91,22 +96,30 @@ class Store:
             case RankedPost() as post:
                 own = (post.id, iso(post.created_at), post.text)
                 event = (post.event_id, post.first_story, post.event_confirmed, post.development)
-                triage = (
-                    post.readable,
-                    post.type,
-                    _json(post.types),
-                    post.priority,
-                    post.priority_level,
-                )
-                self._put("posts", *own, *event, *triage, _json(post.extra), iso(post.clock))
+                types = (post.readable, post.type, _json(post.types), _json(post.type_scores))
+                rank = (post.priority, post.priority_level, post.duplicate_group)
+                self._put("posts", *own, *event, *types, *rank, _json(post.extra), iso(post.clock))
                 return [post.event_id]
             case Event():
                 extent = (record.size, iso(record.first_seen), iso(record.last_seen))
                 words = (record.title, _json(record.keywords))
-                rank = (record.score, record.parent_id, iso(record.clock), record.growth)
+                triage = (
+                    record.level,
+                    _json(record.types),
+                    _json(record.levels),
+                    record.actionable,
+                )
+                rest = (record.parent_id, iso(record.clock), record.growth)
                 sizes = _json([(d.development, d.size) for d in record.developments])
                 self._put(
-                    "events", record.event_id, record.confirmed, *extent, *words, *rank, sizes
+                    "events",
+                    record.event_id,
+                    record.confirmed,
+                    *extent,
+                    *words,
+                    *triage,
+                    *rest,
+                    sizes,
                 )
                 return [record.event_id]
             case Merge(event_id=part, into=into):
@@ -121,9 +134,8 @@ class Store:
                     self._put("deleted", record.id, event_id)
                 return events
             case Alert() as alert:
-                self._put(
-                    "alerts", alert.event_id, alert.post_id, iso(alert.created_at), alert.reason
-                )
+                why = (alert.cause, alert.level, alert.reason)
+                self._put("alerts", alert.event_id, alert.post_id, iso(alert.created_at), *why)
             case Rejection():
                 self._put("rejections", record.origin, record.reason)
         return []
@@ -163,22 +175,27 @@ class Store:
     def posts(self) -> Iterator[PostResult]:
         """In time order."""
         query = """SELECT id, created_at, text, coalesce(merged_into, event_id), event_id,
-                          first_story, event_confirmed, development, type, types, priority,
-                          priority_level, extra
+                          first_story, event_confirmed, development, type, types, type_scores,
+                          priority, priority_level, duplicate_group, extra
                    FROM posts LEFT JOIN merges USING (event_id) ORDER BY created_at, posts.rowid"""
         for id, at, text, event, arrival, first, confirmed, *rest in self._db.execute(query):
-            development, type, types, priority, level, extra = rest
+            development, type, types, scores, priority, level, group, extra = rest
             placed = (event, arrival, bool(first), bool(confirmed), development)
-            triage = (type, orjson.loads(types), priority, level)
+            triage = (type, orjson.loads(types), orjson.loads(scores), priority, level, group)
             yield PostResult(id, _time(at), text, *placed, *triage, orjson.loads(extra))
 
     def events(self) -> Iterator[EventResult]:
-        """Confirmed events first, then by score. First posts are the first that are still here."""
+        """By score at the stream's latest clock. First posts are the first that are still here."""
         latest = self._db.execute("SELECT clock FROM posts ORDER BY rowid DESC LIMIT 1").fetchone()
-        query = """SELECT * FROM shown_events
-                   ORDER BY confirmed DESC, score DESC, first_seen, event_id"""
-        for id, confirmed, size, first, last, title, keywords, *rest in self._db.execute(query):
-            score, parent, clock, growth, sizes = rest
+        if latest is None:
+            return
+        query = """SELECT *, CASE WHEN confirmed
+                       THEN score(levels, actionable, size, growth, clock, ?) ELSE 0.0 END AS now
+                   FROM shown_events ORDER BY now DESC, first_seen, event_id"""
+        rows = self._db.execute(query, latest)
+        for id, confirmed, size, first, last, title, keywords, *rest in rows:
+            level, types, levels, actionable, parent, clock, growth, sizes, score = rest
+            growth = standing.faded(growth, _time(clock), _time(latest[0]))
             first_story = self._first_post(id)
             developments = [
                 DevelopmentResult(*post, number, posts)
@@ -188,11 +205,30 @@ class Store:
             yield EventResult(
                 *(id, bool(confirmed), size, _time(first), _time(last)),
                 *(title, orjson.loads(keywords), score),
+                reasons=list(standing.reasons(orjson.loads(levels), actionable, size, growth)),
+                level=level,
+                types=orjson.loads(types),
                 parent_id=parent and self._parent(id, parent),
-                growth=round(faded(growth, _time(clock), _time(latest[0] if latest else clock)), 2),
+                growth=round(growth, 2),
                 first_story=FirstStory(*first_story) if first_story else None,
                 developments=sorted(developments, key=lambda development: development.created_at),
+                top_posts=list(self.folded_posts(id, TOP_POSTS)) if confirmed else [],
             )
+
+    def folded_posts(self, event_id: str, most: int = -1) -> Iterator[FoldedPost]:
+        """An event's posts by priority. Those that were not assessed come last."""
+        query = f"""SELECT first.id, first.created_at, first.text, top.types, top.priority,
+                           top.priority_level, copies
+                    FROM (SELECT min(rowid) AS row, count(*) AS copies, duplicate_group FROM posts
+                          WHERE event_id IN {_PARTS} GROUP BY duplicate_group) AS groups
+                    JOIN (SELECT types, max(priority) AS priority, priority_level, duplicate_group
+                          FROM posts WHERE event_id IN {_PARTS} GROUP BY duplicate_group) AS top
+                        USING (duplicate_group)
+                    JOIN posts AS first ON first.rowid = row
+                    ORDER BY top.priority_level IS NULL, top.priority DESC, row LIMIT :most"""
+        rows = self._db.execute(query, {"event": self._current(event_id), "most": most})
+        for id, at, text, types, *rest in rows:
+            yield FoldedPost(id, _time(at), text, orjson.loads(types), *rest)
 
     def _first_post(
         self, event_id: str, development: int | None = None
@@ -209,10 +245,10 @@ class Store:
         return row[0] if row else None
 
     def alerts(self) -> Iterator[AlertResult]:
-        query = """SELECT coalesce(merged_into, event_id), post_id, created_at, reason
+        query = """SELECT coalesce(merged_into, event_id), post_id, created_at, cause, level, reason
                    FROM alerts LEFT JOIN merges USING (event_id) ORDER BY alerts.rowid"""
-        for event, post, at, reason in self._db.execute(query):
-            yield AlertResult(event, post, _time(at), reason)
+        for event, post, at, *why in self._db.execute(query):
+            yield AlertResult(event, post, _time(at), *why)
 
     def rejections(self) -> Iterator[RejectionResult]:
         for row in self._db.execute("SELECT * FROM rejections ORDER BY rowid"):
@@ -236,6 +272,11 @@ class Store:
 
 
 _time = datetime.fromisoformat
+
+
+def _score(levels: str, actionable: int, size: int, growth: float, then: str, now: str) -> float:
+    growth = standing.faded(growth, _time(then), _time(now))
+    return standing.score(orjson.loads(levels), actionable, size, growth)
 
 
 def _json(value: object) -> str:

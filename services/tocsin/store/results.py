@@ -16,7 +16,7 @@ from tocsin.folders import publishing
 from tocsin.inference import load_onnxruntime
 from tocsin.manifests import write_manifest
 from tocsin.store.database import Store, iso
-from tocsin.store.rows import AlertResult, EventResult, PostResult, RejectionResult
+from tocsin.store.rows import AlertResult, EventResult, FoldedPost, PostResult, RejectionResult
 
 FORMAT_VERSION = 1
 STORE = "results.sqlite"
@@ -48,6 +48,10 @@ class Results:
     def events(self) -> Iterator[EventResult]:
         """Ranked: confirmed events first, then by score."""
         return self._read(Store.events)
+
+    def folded_posts(self, event_id: str) -> Iterator[FoldedPost]:
+        """An event's posts by priority, with near-duplicates folded."""
+        return self._read(lambda store: store.folded_posts(event_id))
 
     def alerts(self) -> Iterator[AlertResult]:
         return self._read(Store.alerts)

@@ -18,8 +18,10 @@ class PostResult:
     development: int | None
     type: str | None
     types: list[str]
+    type_scores: dict[str, float]
     priority: float
     priority_level: str | None
+    duplicate_group: str
     extra: dict[str, Any]
 
 
@@ -37,6 +39,17 @@ class DevelopmentResult(FirstStory):
 
 
 @dataclass(frozen=True, slots=True)
+class FoldedPost(FirstStory):
+    """The first of some near-duplicates, with the highest priority among them."""
+
+    types: list[str]
+    priority: float
+    priority_level: str | None
+    copies: int
+    """How many posts it stands for, itself included."""
+
+
+@dataclass(frozen=True, slots=True)
 class EventResult:
     event_id: str
     confirmed: bool
@@ -46,11 +59,16 @@ class EventResult:
     title: str
     keywords: list[str]
     score: float
+    reasons: list[str]
+    level: str | None
+    types: list[str]
     parent_id: str | None
     growth: float
     """Posts an hour, at the stream's latest clock."""
     first_story: FirstStory | None
     developments: list[DevelopmentResult]
+    top_posts: list[FoldedPost]
+    """Empty until it is confirmed."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,6 +76,8 @@ class AlertResult:
     event_id: str | None
     post_id: str
     created_at: datetime
+    cause: str
+    level: str
     reason: str
 
 

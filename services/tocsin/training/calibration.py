@@ -5,9 +5,9 @@ from itertools import product
 
 import numpy as np
 
+from tocsin.arrays import Array
 from tocsin.classifier.manifest import choose_types
 from tocsin.errors import TocsinError
-from tocsin.graphs import Array
 from tocsin.training.labels import TYPES, Example
 from tocsin.training.scores import HIGH, asked, macro_f1, truth
 

@@ -11,9 +11,9 @@ from sklearn.model_selection import GroupKFold
 from tokenizers import Tokenizer
 from torch.nn import functional
 
+from tocsin.arrays import Array
 from tocsin.classifier.manifest import IRRELEVANT
 from tocsin.errors import TocsinError
-from tocsin.graphs import Array
 from tocsin.logs import log
 from tocsin.training.kim import KimCNN, Loss
 from tocsin.training.labels import TYPES, Example, unseen

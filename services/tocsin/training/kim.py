@@ -6,7 +6,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from tocsin.graphs import Array, Graph, ints, round_columns
+from tocsin.arrays import Array
+from tocsin.graphs import Graph, ints, round_columns
 
 WIDTHS = (3, 4, 5)
 FILTERS = 100

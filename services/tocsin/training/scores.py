@@ -9,13 +9,18 @@ from sklearn.metrics import f1_score, roc_auc_score
 
 from tocsin.classifier.manifest import IRRELEVANT
 from tocsin.classifier.stage import Classifier
-from tocsin.ranker.importance import prioritise
+from tocsin.records import Rating, Triage
 from tocsin.training.labels import INFORMATIVE, TYPES, UNRELATED, Example, Labels
 
 HIGH = 2
 
 Score = tuple[str, float, float | None]
 """A measure, the model's value, and the best constant answer's."""
+
+
+def prioritise(triage: Triage | None) -> tuple[float, str | None]:
+    rating = triage.ratings["type-priority"] if triage else Rating(0.0, None)
+    return rating.priority, rating.level
 
 
 def truth(examples: Sequence[Example]) -> NDArray[np.bool_]:
@@ -62,6 +67,6 @@ def score(folder: Path, test: Labels) -> list[Score]:
         triages = classifier.triage([example.text for example in test.graded])
         informative = [example.grades == {INFORMATIVE} for example in test.graded]
         if any(informative) and not all(informative):
-            values = [triage.informativeness if triage else 0 for triage in triages]
+            values = [prioritise(triage)[0] for triage in triages]
             scores.append(("Informativeness: ROC AUC", roc_auc_score(informative, values), 0.5))
     return scores

@@ -8,21 +8,21 @@ import numpy as np
 from sklearn.decomposition import PCA
 from tokenizers import Tokenizer
 
+from tocsin.arrays import Array
+from tocsin.classifier.importance import importance, informativeness
 from tocsin.classifier.manifest import (
     GRAPH,
     MANIFEST,
     TOKENIZER,
     Manifest,
     choose_types,
-    informativeness,
     weigh_types,
 )
 from tocsin.encoder.models import download
 from tocsin.encoder.source import read_source, read_tokenizer, read_weights
 from tocsin.folders import publishing
-from tocsin.graphs import Array, Graph
+from tocsin.graphs import Graph
 from tocsin.presets import PRESETS
-from tocsin.ranker.importance import importance
 from tocsin.training import calibration
 from tocsin.training.card import model_card
 from tocsin.training.fitting import GRADING, TYPING, Fitter
@@ -58,12 +58,8 @@ def train(
             calibration.priors(labels.typed),
             calibration.thresholds(labels.typed, weighed),
         )
-        chosen = zip(
-            choose_types(weighed, TYPES, priors, thresholds)[0],
-            informativeness(graded),
-            strict=True,
-        )
-        priorities = [importance(weights[best], float(value)) for best, value in chosen]
+        best = choose_types(weighed, TYPES, priors, thresholds)[0]
+        priorities = importance(informativeness(graded), np.array(weights)[best]).tolist()
         manifest = Manifest(
             fingerprint=f"kim-{hashlib.sha256(model).hexdigest()[:12]}",
             types=TYPES,

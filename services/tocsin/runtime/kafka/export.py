@@ -41,7 +41,8 @@ def export(
             "encoder": Manifest.of(encoder).summary() if encoder else None,
             "classifier": classifiers[-1] if classifiers else None,
         }
-        draft.settings = checkpoint.settings | {"stream": cluster.stream}
+        ranking = last_checkpoint(cluster, "ranker").settings
+        draft.settings = checkpoint.settings | ranking | {"stream": cluster.stream}
         draft.inputs = [file for replay in replays for file in replay["inputs"]]
         draft.dropped.update(checkpoint.dropped, notices=sum(r["notices"] for r in replays))
     return Results(out)

@@ -209,7 +209,7 @@ def _ranker(cluster: Cluster, meter: Meter, settings: ServiceSettings, stop: Eve
         cluster,
         meter,
         cleanup,
-        stage=Ranker(),
+        stage=Ranker(settings),
         input=cluster.name("clustered"),
         route=lambda record: topics[record.kind],
         decode=partial(records.loads, "clustered"),
