@@ -1,29 +1,34 @@
 """Which of a row's fields hold the post's id, text and time."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Any
 
 from tocsin.settings import InputSettings
 
 # In order of preference, as `plain` spells them.
-_IDS = ("idstr", "tweetid", "postid", "statusid", "messageid", "id", "uri")
-_TEXTS = ("fulltext", "text", "tweettext", "posttext", "tweet", "content", "message", "body")
-_TIMES = (
-    *("createdat", "createdutc", "createdtime", "created", "tweettime", "postedat", "publishedat"),
-    *("timestamp", "timestampms", "datetime", "date", "time"),
+_IDS = ("idstr", "tweetid", "postid", "statusid", "messageid", "id", "commentid", "uri")
+_TEXTS = (
+    *("fulltext", "text", "tweettext", "posttext", "messagetext", "rawcontent", "tweet"),
+    *("content", "message", "body", "post", "comment", "caption"),
 )
+_TIMES = (
+    *("createdat", "createdutc", "createdtime", "created", "tweetcreatedat", "tweettime"),
+    *("postedat", "publishedat", "timestamp", "timestampms", "datetime", "date", "time"),
+    *("createddate", "datecreated", "tweetdate", "postdate", "dateposted", "posted", "published"),
+)
+_UTC = re.compile(r"(?<!created)(utc|gmt)$")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Columns:
     id: str | None
     text: str | None
     time: str | None
     time_of_day: str | None
     """Set where the date and the time of day have a column each."""
+    others: tuple[str, ...]
 
 
 def plain(name: str) -> str:
@@ -31,24 +36,25 @@ def plain(name: str) -> str:
     return re.sub(r"[\W_]", "", name).casefold()
 
 
-@lru_cache(maxsize=256)
-def find_columns(names: tuple[str, ...], settings: InputSettings) -> Columns:
-    spelled = {plain(name): name for name in reversed(names)}
+def find_columns(names: Sequence[str], settings: InputSettings) -> Columns:
+    spelled = {_usual(name): name for name in reversed(names)}
 
     def find(chosen: str | None, usual: tuple[str, ...]) -> str | None:
         if chosen is None:
             return next((spelled[name] for name in usual if name in spelled), None)
         if chosen in names or chosen.partition(".")[0] in names:
             return chosen
-        return spelled.get(plain(chosen))
+        return spelled.get(_usual(chosen))
 
     time = find(settings.time_field, _TIMES)
-    return Columns(
-        id=find(settings.id_field, _IDS),
-        text=find(settings.text_field, _TEXTS),
-        time=time,
-        time_of_day=spelled.get("time") if time and plain(time) == "date" else None,
-    )
+    time_of_day = spelled.get("time") if time and _usual(time) == "date" else None
+    used = (find(settings.id_field, _IDS), find(settings.text_field, _TEXTS), time, time_of_day)
+    return Columns(*used, others=tuple(name for name in names if name not in used))
+
+
+def _usual(name: str) -> str:
+    """'Date (UTC)' is 'date'. A mapping that a program gives may have keys that are not text."""
+    return _UTC.sub("", plain(str(name)))
 
 
 def lookup(row: Mapping[str, Any], path: str | None) -> Any:
@@ -59,10 +65,14 @@ def lookup(row: Mapping[str, Any], path: str | None) -> Any:
         return row[path]
     value: Any = row
     for name in path.split("."):
-        value = value.get(name) if isinstance(value, Mapping) else None
+        if value is None or not isinstance(value, (dict, Mapping)):  # A dict is found sooner.
+            return None
+        value = value.get(name)
     return value
 
 
 def time_value(row: Mapping[str, Any], columns: Columns) -> Any:
-    value, time_of_day = lookup(row, columns.time), lookup(row, columns.time_of_day)
-    return f"{value} {time_of_day}" if value and time_of_day and ":" not in str(value) else value
+    value = lookup(row, columns.time)
+    if columns.time_of_day and value and ":" not in str(value):
+        return f"{value} {row[columns.time_of_day] or ''}".strip()
+    return value

@@ -1,41 +1,124 @@
-"""Input files as one stream of posts in time order."""
+"""Inputs as one stream of posts in time order, in bounded memory."""
 
-import codecs
-import hashlib
-import io
-import re
-import sys
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from datetime import UTC, datetime
-from itertools import chain
-from pathlib import Path
-from typing import Any
+import math
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+from dataclasses import dataclass, replace
 
-from tocsin.errors import BadRecordError, TocsinError
+import orjson
+
+from tocsin.errors import TocsinError
 from tocsin.logs import log
-from tocsin.reading.columns import find_columns, time_value
-from tocsin.reading.shapes import read_row
-from tocsin.reading.tables import table_rows
-from tocsin.reading.times import DateOrderError, infer_order
-from tocsin.records import Deletion, Post, Rejection, parse_json
+from tocsin.reading.platforms.trecis import combined
+from tocsin.reading.reader import Input, Item, Packed, Reader
+from tocsin.reading.rows import Found, Judged, pack, unpack
+from tocsin.reading.sources import STDIN
+from tocsin.records import Deletion, Post, Rejection
 from tocsin.settings import InputSettings
 
-Input = str | Path | Mapping[str, Any]
-"""A file, '-' for standard input, or one post."""
-Row = tuple[int, Mapping[str, Any] | BadRecordError]
+_REPORT_EVERY = 1_000_000
+_SCHEMA = """
+PRAGMA journal_mode = OFF;
+PRAGMA cache_size = -131072;
+CREATE TABLE records (time REAL NOT NULL, record BLOB NOT NULL);
+CREATE TABLE rejections (origin TEXT NOT NULL, reason TEXT NOT NULL);
+"""
 
-_ROUNDED_ID = re.compile(r"\d([.,]\d+)?[eE]\+\d+")
-_JSON_ARRAY = re.compile(r"\s*\[\s*\{")
-_JSON_LINE = re.compile(r'^\s*\{\s*"', re.MULTILINE)
+
+class Spool:
+    """Every row of the inputs, in a nameless temporary database that goes with the process.
+
+    Posts with the same time keep their order, and a deletion follows the row before it. Standard
+    input by itself stays in the order in which it came.
+    """
+
+    def __init__(self, inputs: Iterable[Input], settings: InputSettings) -> None:
+        self.size = self.rejected = self.notices = self.rows = 0
+        """Records, rejections, notices, and the rows that they all came from."""
+        self._db = sqlite3.connect("")
+        self._labels: dict[str, Found] = {}
+        self._order = "rowid" if inputs == [STDIN] else "time, rowid"
+        reader = Reader(settings)
+        try:
+            self._db.executescript(_SCHEMA)
+            self._add(self._sift(reader.read(inputs)))
+            self._add(self._unjoined())
+        except BaseException as error:
+            self.close()
+            if isinstance(error, sqlite3.OperationalError):
+                raise TocsinError(
+                    f"Cannot sort the input: {error}. Set TMPDIR to a folder with room for it."
+                ) from None
+            raise
+        self.checksums = reader.checksums
+
+    def records(self, start: int = 0) -> Iterator[Post | Deletion]:
+        query = f"SELECT record FROM records ORDER BY {self._order}"
+        # With OFFSET, SQLite would sort in a b-tree instead, which takes many times as long.
+        for number, (packed,) in enumerate(self._db.execute(query)):
+            if number >= start:
+                record = unpack(packed)
+                if self._labels and isinstance(record, Post) and record.id in self._labels:
+                    record = replace(record, extra=record.extra | self._labels[record.id].extra)
+                yield record
+
+    def rejections(self, start: int = 0, end: int | None = None) -> Iterator[Rejection]:
+        query = "SELECT * FROM rejections WHERE rowid > ? AND rowid <= ?"
+        for origin, reason in self._db.execute(query, (start, self.rejected if end is None else end)):
+            yield Rejection(origin=origin, reason=reason)
+
+    def close(self) -> None:
+        self._db.close()
+
+    def _add(self, records: Iterable[tuple[float, bytes]]) -> None:
+        self.size += self._db.executemany("INSERT INTO records VALUES (?, ?)", records).rowcount
+
+    def _sift(self, items: Iterable[Item]) -> Iterator[tuple[float, bytes]]:
+        time = -math.inf
+        for item in items:
+            if isinstance(item, Packed):
+                data, post = item
+                if isinstance(post, Judged):
+                    earlier = self._labels.get(post.id)
+                    self._labels[post.id] = combined(earlier, post) if earlier else post
+                    self.notices += 1
+                else:
+                    time = post.created_at.timestamp() if post else time
+                    yield time, data
+                    if not post:  # Its row is counted as a notice.
+                        continue
+            elif isinstance(item, Rejection):
+                self._db.execute("INSERT INTO rejections VALUES (?, ?)", (item.origin, item.reason))
+                self.rejected += 1
+            else:
+                self.notices += 1
+            self.rows += 1
+            if self.rows % _REPORT_EVERY == 0:
+                log.info(f"Read {self.rows:,} rows")
+
+    def _unjoined(self) -> list[tuple[float, bytes]]:
+        """A judgement whose post is in no other file is a post itself, with any text it has."""
+        alone = dict(self._labels)
+        for (packed,) in self._db.execute("SELECT record FROM records") if alone else ():
+            if len(values := orjson.loads(packed)) > 1:
+                alone.pop(values[0], None)
+        if textless := sum(not post.text for post in alone.values()):
+            log.warning(
+                f"Judged posts with no text: {textless:,}. A TREC-IS label file holds only ids and "
+                "labels, so give the files of its tweets beside it."
+            )
+        self.notices -= len(alone)
+        return [(post.created_at.timestamp(), pack(post)) for post in alone.values()]
 
 
-@dataclass
+@dataclass(frozen=True)
 class Corpus:
-    records: list[Post | Deletion] = field(default_factory=list)
-    rejections: list[Rejection] = field(default_factory=list)
-    notices: int = 0
-    checksums: list[dict[str, str]] = field(default_factory=list)
+    records: list[Post | Deletion]
+    rejections: list[Rejection]
+    notices: int
+    rows: int
+    checksums: list[dict[str, str]]
 
     @property
     def posts(self) -> list[Post]:
@@ -43,97 +126,7 @@ class Corpus:
 
 
 def read(inputs: Iterable[Input], settings: InputSettings) -> Corpus:
-    """Posts with the same time keep their order, and a deletion follows the row before it."""
-    corpus = Corpus()
-    given: list[Row] = []
-    for item in inputs:
-        if isinstance(item, Mapping):
-            given.append((len(given) + 1, item))
-            continue
-        name = "stdin" if item == "-" else _printable(item)
-        try:
-            data = sys.stdin.buffer.read() if item == "-" else Path(item).read_bytes()
-            rows = list(_rows(data, settings))
-        except OSError as error:
-            raise TocsinError(f"Cannot read {name}: {error.strerror}.") from None
-        except TocsinError as error:
-            raise TocsinError(f"{name}: {error}") from None
-        corpus.checksums.append({"file": name, "sha256": hashlib.sha256(data).hexdigest()})
-        _add(corpus, name, rows, settings)
-    if given or not corpus.checksums:
-        _add(corpus, "posts", given, settings)
-
-    time = datetime.min.replace(tzinfo=UTC)
-    times = [time := r.created_at if isinstance(r, Post) else time for r in corpus.records]
-    corpus.records = [corpus.records[i] for i in sorted(range(len(times)), key=times.__getitem__)]
-    return corpus
-
-
-def _rows(data: bytes, settings: InputSettings) -> Iterator[Row]:
-    try:
-        utf8 = codecs.lookup(settings.encoding).name == "utf-8"
-        # Bytes that do not decode survive until their own row is rejected.
-        text = data.decode("utf-8-sig" if utf8 else settings.encoding, "surrogateescape")
-    except (LookupError, UnicodeError) as error:
-        raise TocsinError(
-            f"cannot decode it with --encoding {settings.encoding}: {error}"
-        ) from None
-    if not text.strip():
-        return
-    if _JSON_ARRAY.match(text):
-        raise TocsinError("this is a JSON array. Give one object a line, as jq -c '.[]' writes.")
-    lines = enumerate(io.StringIO(text, newline=None), 1)
-    if not _JSON_LINE.search("\n".join(text[:65536].lstrip().split("\n", 2)[:2])):
-        yield from table_rows(lines, settings)
-        return
-    for number, line in lines:
-        if line.strip():
-            try:
-                yield number, parse_json(line)
-            except BadRecordError as error:
-                yield number, error
-
-
-def _add(corpus: Corpus, name: str, rows: Sequence[Row], settings: InputSettings) -> None:
-    try:
-        part = _read_rows(name, rows, settings)
-    except DateOrderError as error:
-        readable = (row for _, row in rows if isinstance(row, Mapping))
-        order = infer_order(time_value(row, find_columns(tuple(row), settings)) for row in readable)
-        if order == "auto":
-            raise TocsinError(f"{error}.") from None
-        part = _read_rows(name, rows, replace(settings, date_order=order))
-
-    if not part.records:
-        first = next(chain((f"{r.origin}: {r.reason}" for r in part.rejections), ["it is empty"]))
-        raise TocsinError(f"{name} has no usable post ({first}).")
-    if rounded := next((r.id for r in part.records if _ROUNDED_ID.fullmatch(r.id)), None):
-        log.warning(
-            f"A spreadsheet has rounded the ids, as in {rounded}. Posts are told apart by their "
-            "text. For exact ids, export again with the id column formatted as text.",
-            file=name,
-        )
-    corpus.records += part.records
-    corpus.rejections += part.rejections
-    corpus.notices += part.notices
-
-
-def _read_rows(name: str, rows: Sequence[Row], settings: InputSettings) -> Corpus:
-    part = Corpus()
-    for number, row in rows:
-        try:
-            if isinstance(row, BadRecordError):
-                raise row
-            if record := read_row(row, settings):
-                part.records.append(record)
-            else:
-                part.notices += 1
-        except DateOrderError as error:
-            raise DateOrderError(f"{name}:{number}: {error}") from None
-        except BadRecordError as error:
-            part.rejections.append(Rejection(origin=f"{name}:{number}", reason=str(error)))
-    return part
-
-
-def _printable(path: str | Path) -> str:
-    return str(path).encode(errors="backslashreplace").decode()
+    """The same in memory, for those who need every post at once."""
+    with closing(Spool(inputs, settings)) as spool:
+        records, rejections = list(spool.records()), list(spool.rejections())
+        return Corpus(records, rejections, spool.notices, spool.rows, spool.checksums)

@@ -2,21 +2,29 @@
 
 import re
 import reprlib
-from collections.abc import Iterable
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
+from functools import lru_cache
 
 from dateutil import parser
 
 from tocsin.errors import BadRecordError
 from tocsin.settings import DateOrder
 
-_UNIX_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+UNIX_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
-_TWITTER_EPOCH = _UNIX_EPOCH + timedelta(milliseconds=1288834974657)
+_TWITTER_EPOCH = UNIX_EPOCH + timedelta(milliseconds=1288834974657)
 
 _NUMBER = re.compile(r"\d+([.,]\d+)?")
+ROUNDED = re.compile(r"\d([.,]\d+)?[eE]\+\d+")
+"""A long number, as a spreadsheet leaves it."""
 _COMPACT = re.compile(r"(19|20)\d{6}(\d{6})?")
-_TWITTER = re.compile(r"\w{3} \w{3} \d\d \d\d:\d\d:\d\d [+-]\d{4} \d{4}")
+_MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec"
+_TWITTER = re.compile(
+    rf"\w{{3}} ({_MONTHS.replace(' ', '|')}) (\d\d) (\d\d:\d\d:\d\d) ([+-]\d{{4}}) (\d{{4}})"
+)
+_NUMERIC = re.compile(
+    r"(\d{1,4})([./-])(\d\d?)\2(\d{1,4}),? (\d\d?):(\d\d)(?::(\d\d))?(?: ?([AP])M)?(?: UTC)?"
+)
 _TWITTER_ID = re.compile(r"[0-9]{15,19}")
 _DAY_AND_MONTH = re.compile(r"(?<![\w:./+-])(\d{1,2})([./-])(\d{1,2})\2(\d{4}|\d{2})(?!\d)")
 _NAMED_OFFSET = re.compile(r"(?:UTC|GMT) ?(?=[+-]\d)")
@@ -29,11 +37,13 @@ class DateOrderError(BadRecordError):
 
 
 def parse_time(value: object, order: DateOrder = "auto") -> datetime:
-    if isinstance(value, bool) or not isinstance(value, str | int | float | datetime):
+    if isinstance(value, bool) or not isinstance(value, str | int | float | date):
         raise BadRecordError(f"the time {reprlib.repr(value)} is not a text or a number")
     try:
         time = value if isinstance(value, datetime) else _parse(str(value).strip(), order)
-        return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
+        if time.tzinfo is UTC:
+            return time
+        return time.astimezone(UTC) if time.tzinfo else datetime.combine(time, time.time(), UTC)
     except (ValueError, ArithmeticError):
         raise BadRecordError(
             f"cannot read the time {value!r:.60}; write it like 2024-05-03T10:00:00Z"
@@ -47,41 +57,65 @@ def time_of_tweet(post_id: str) -> datetime | None:
     return _TWITTER_EPOCH + timedelta(milliseconds=int(post_id) >> 22)
 
 
-def infer_order(values: Iterable[object]) -> DateOrder:
-    """The order that one file's dates prove, or `auto` if they prove neither or both."""
-    proven: set[DateOrder] = set()
-    for value in values:
-        if match := _DAY_AND_MONTH.search(str(value)):
-            first, second = int(match[1]), int(match[3])
-            if min(first, second) <= 12 < max(first, second) <= 31:
-                proven.add("dmy" if first > 12 else "mdy")
-    return proven.pop() if len(proven) == 1 else "auto"
+def orders_of(value: object) -> tuple[DateOrder, ...]:
+    """The orders of day and month that a time allows, or none if it is the same in both."""
+    if not isinstance(value, str) or value[4:5] == "-" or value.isdigit():
+        return ()
+    if not (match := _DAY_AND_MONTH.search(value)):
+        return ()
+    first, second = int(match[1]), int(match[3])
+    if first == second or min(first, second) > 12 or max(first, second) > 31:
+        return ()
+    return ("dmy",) if first > 12 else ("mdy",) if second > 12 else ("dmy", "mdy")
 
 
 def _parse(text: str, order: DateOrder) -> datetime:
+    """The usual forms come first: dateutil takes a hundred times as long."""
     if len(text) > 80:
         raise ValueError(text)
-    if _NUMBER.fullmatch(text) and not _COMPACT.fullmatch(text):
-        return _from_number(float(text.replace(",", ".")))
     if text[4:5] == "-":
         try:
             return datetime.fromisoformat(text)
         except ValueError:
             pass
-    if _TWITTER.fullmatch(text):
-        return datetime.strptime(text, "%a %b %d %H:%M:%S %z %Y")
+    if _NUMBER.fullmatch(text) and not _COMPACT.fullmatch(text):
+        return _from_number(float(text.replace(",", ".")))
+    if tweeted := _TWITTER.fullmatch(text):
+        month, day, clock, offset, year = tweeted.groups()
+        number = _MONTHS.index(month) // 4 + 1
+        return datetime.fromisoformat(f"{year}-{number:02}-{day}T{clock}{offset}")
+    if ROUNDED.fullmatch(text):
+        raise BadRecordError(f"a spreadsheet has rounded the time to {text}; export it as text")
 
-    day_first = False
-    if (match := _DAY_AND_MONTH.search(text)) and int(match[1]) != int(match[3]):
-        if order == "auto":
-            if max(int(match[1]), int(match[3])) <= 12:
-                raise DateOrderError(
-                    f"day and month are ambiguous in {text!r}: pass --date-order dmy or mdy"
-                )
-            order = "dmy" if int(match[1]) > 12 else "mdy"
-        day_first = order == "dmy"
-        if int(match[3] if day_first else match[1]) > 12:  # dateutil would swap them silently.
-            raise ValueError(text)
+    if orders := orders_of(text):
+        if order == "auto" and len(orders) > 1:
+            raise DateOrderError(
+                f"day and month are ambiguous in {text!r}: pass --date-order dmy or mdy"
+            )
+        if order != "auto" and order not in orders:  # dateutil would swap them silently.
+            raise BadRecordError(f"the time {text!r} is not in the order {order}")
+    day_first = bool(orders) and (orders[0] if order == "auto" else order) == "dmy"
+    return _from_digits(text, day_first) or _from_words(text, day_first)
+
+
+def _from_digits(text: str, day_first: bool) -> datetime | None:
+    if not (match := _NUMERIC.fullmatch(text)):
+        return None
+    first, _, second, third, hours, minutes, seconds, half = match.groups()
+    if len(first) == 4:
+        year, month, day = first, second, third
+    elif len(third) == 4:
+        year, month, day = (third, second, first) if day_first else (third, first, second)
+    else:
+        return None
+    hour = int(hours)
+    if half and hour <= 12:
+        hour = hour % 12 + 12 * (half == "P")
+    return datetime(int(year), int(month), int(day), hour, int(minutes), int(seconds or 0), 0, UTC)
+
+
+@lru_cache(maxsize=4096)
+def _from_words(text: str, day_first: bool) -> datetime:
     text = _NAMED_OFFSET.sub("", text)  # dateutil reads GMT+2 as POSIX does, two hours west.
     one, other = (parser.parse(text, default=p, dayfirst=day_first, tzinfos=_zone) for p in _PROBES)
     if one != other:
@@ -100,5 +134,5 @@ def _from_number(number: float) -> datetime:
         return _SPREADSHEET_EPOCH + timedelta(seconds=round(number * 86_400))
     for per_second in (1, 10**3, 10**6, 10**9):
         if 1e8 <= number / per_second < 1e10:  # From 1973 to 2286.
-            return _UNIX_EPOCH + timedelta(microseconds=number * (10**6 / per_second))
+            return UNIX_EPOCH + timedelta(0, 0, number * (10**6 / per_second))
     raise ValueError(number)

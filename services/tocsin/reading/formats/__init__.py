@@ -1,0 +1,1 @@
+"""Each format of file as rows of fields, with where each row is."""

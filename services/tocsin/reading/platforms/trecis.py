@@ -1,0 +1,44 @@
+"""The label files of TREC Incident Streams: one assessor's, or the later list of judgements."""
+
+import re
+from typing import Any
+
+from tocsin.reading.platforms.details import details, first_text, parts
+from tocsin.reading.rows import Fields, Found, Judged, Page, Shape
+from tocsin.records import LEVELS
+
+SIGNS = {"annotator", "events", "postID"}
+
+_BATCH = re.compile(r"(?<=\d{4})[A-Z]$")
+
+
+def read(row: Fields) -> Shape:
+    if events := [event for event in parts(row, "events") if "eventid" in event]:
+        return Page(
+            [
+                {**tweet, "eventID": event["eventid"]}
+                for event in events
+                for tweet in parts(event, "tweets")
+            ]
+        )
+    if "postID" not in row or "eventID" not in row:
+        return None
+    extra = {"categories": row.get("postCategories") or row.get("categories") or []} | details(
+        priority=row.get("postPriority") or row.get("priority"),
+        event=_BATCH.sub("", first_text(row["eventID"]) or ""),  # Batches of one event.
+        event_type=row.get("eventType"),
+    )
+    # Its `timestamp` is when it was judged.
+    return [Judged(row["postID"], first_text(row.get("postText"), row.get("text"), ""), None, extra)]
+
+
+def combined(one: Found, other: Found) -> Found:
+    """Two judgements of a post, as the track joins them: every type, and the higher priority."""
+    labels = one.extra | other.extra
+    kinds = [found.extra["categories"] for found in (one, other)]
+    if all(isinstance(names, list) for names in kinds):
+        labels["categories"] = kinds[0] + [name for name in kinds[1] if name not in kinds[0]]
+    priorities: list[Any] = [found.extra.get("priority") for found in (one, other)]
+    if known := [priority for priority in priorities if priority in LEVELS]:
+        labels["priority"] = max(known, key=LEVELS.index)
+    return one._replace(text=one.text or other.text, extra=labels)
