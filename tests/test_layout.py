@@ -6,13 +6,14 @@ import pytest
 import tocsin
 
 PACKAGE = Path(tocsin.__file__).parent
-SERVICES = {"encoder", "classifier", "clusterer", "ranker", "replayer"}
+SERVICES = {"encoder", "classifier", "clusterer", "ranker", "replayer", "feeds"}
 MAY_IMPORT = {
-    "cli": {"runtime", "training", "evaluation", "reading", "store", *SERVICES},
+    "cli": {"runtime", "datasets", "training", "evaluation", "reading", "store", *SERVICES},
     "runtime": {"reading", "store", *SERVICES},
     "training": {"reading", *SERVICES},
     "evaluation": {"reading", "store", *SERVICES},
     **{service: {"reading", "store"} for service in SERVICES},
+    "datasets": set(),
     "reading": set(),
     "store": set(),
 }

@@ -43,13 +43,18 @@ def clean(text: str) -> str:
     >>> clean("RT @county: Rain &amp; wind! #MillfordFlood https://example.org/a")
     'Rain & wind! Millford Flood'
     """
-    text = _EMOJI.sub(r" \g<0> ", bare(text))
-    return " ".join(_HASHTAG.sub(lambda tag: _WORD_BREAK.sub(" ", tag[1]), text).split())
+    text = bare(text)
+    if not text.isascii():
+        text = _EMOJI.sub(r" \g<0> ", text)
+    if "#" in text:
+        text = _HASHTAG.sub(lambda tag: _WORD_BREAK.sub(" ", tag[1]), text)
+    return " ".join(text.split())
 
 
 def bare(text: str) -> str:
     """Without links, entities and the mark of a reshare."""
-    return _RESHARE.sub("", _LINK.sub("", unescape(text)))
+    text = _LINK.sub("", unescape(text) if "&" in text else text)
+    return _RESHARE.sub("", text) if "RT @" in text else text
 
 
 def gist(text: str) -> str:

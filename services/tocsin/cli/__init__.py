@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from tocsin.cli import evaluation, export, kafka, local, training
+from tocsin.cli import datasets, evaluation, export, feeds, kafka, local, training
 from tocsin.cli.options import command, group
 from tocsin.errors import TocsinError
 
@@ -56,6 +56,10 @@ for function in (
 ):
     command(app)(function)
 command(group(app, "models", "Manage encoders."))(local.fetch)
+command(group(app, "datasets", "Get real posts to try."))(datasets.fetch)
+_listen = group(app, "listen", "Follow a live feed.")
+command(_listen)(feeds.bluesky)
+command(_listen)(feeds.mastodon)
 command(group(app, "topics", "Manage a stream's topics."), "create")(kafka.create_topics)
 _dead_letters = group(app, "dead-letters", "Look at rejected input, and try it again.")
 command(_dead_letters, "list")(kafka.list_dead_letters)

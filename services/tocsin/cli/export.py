@@ -42,4 +42,5 @@ def export(
     else:
         results = Results(folder)
     if settings.format != "results":
-        console.print(harmless(f"Wrote {export_as(results, out, settings, overwrite)}"))
+        for file in export_as(results, out, settings, overwrite):
+            console.print(harmless(f"Wrote {file}"))

@@ -1,13 +1,13 @@
 """The commands that talk to Kafka. Each imports what it needs when it runs."""
 
-import signal
 import sys
-from threading import Event
+from contextlib import closing
 from typing import Annotated, Literal
 
 import typer
 
 from tocsin.cli.options import Files, option
+from tocsin.cli.signals import stop_signal
 from tocsin.settings import (
     InputSettings,
     KafkaSettings,
@@ -47,9 +47,7 @@ def serve(
     settings: ServiceSettings,
 ) -> None:
     """Run a stage on Kafka until SIGTERM or Ctrl-C. Start it again elsewhere to add a worker."""
-    stop = Event()
-    for number in (signal.SIGTERM, signal.SIGINT):
-        signal.signal(number, lambda *_: stop.set())
+    stop = stop_signal()
 
     from tocsin import logs
     from tocsin.errors import TocsinError
@@ -72,20 +70,23 @@ def serve(
 def replay(files: Files, kafka: KafkaSettings, pace: PaceSettings, reading: InputSettings) -> None:
     """Send files of posts to a stream in time order. Run it again to resume it."""
     from tocsin.cli.terminal import progress
-    from tocsin.reading.files import read
+    from tocsin.reading.files import Spool
     from tocsin.runtime.kafka.cluster import connected
     from tocsin.runtime.kafka.replay import replay
 
-    with connected(kafka) as cluster, progress("Sent") as update:
-        corpus = read(files, reading)
+    with (
+        connected(kafka) as cluster,
+        closing(Spool(files, reading)) as corpus,
+        progress("Sent") as update,
+    ):
         sent = replay(cluster, corpus, pace, update)
-    earlier = len(corpus.records) - sent
+    earlier = corpus.size - sent
     typer.echo(
         f"Sent {sent:,} records to {kafka.stream}.posts."
         + (f" An earlier replay had sent {earlier:,}." if earlier else "")
         + (
-            f" Rejected {len(corpus.rejections):,}: see 'tocsin dead-letters list'."
-            if corpus.rejections
+            f" Rejected {corpus.rejected:,}: see 'tocsin dead-letters list'."
+            if corpus.rejected
             else ""
         )
     )

@@ -2,15 +2,40 @@
 
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Annotated
+from typing import Annotated, Any
 
 from tocsin.cli.options import Files, Out, Overwrite, option
+from tocsin.cli.signals import stop_signal
+from tocsin.errors import TocsinError
 from tocsin.settings import EncoderSettings, Settings
 
 
-def run(files: Files, out: Out, settings: Settings, overwrite: Overwrite = False) -> None:
+def run(
+    files: Files,
+    out: Out,
+    settings: Settings,
+    overwrite: Overwrite = False,
+    resume: Annotated[
+        bool, option("resume", "Go on from where an interrupted run into --out had come.")
+    ] = False,
+    vectors: Annotated[
+        Path | None, option("vectors", "A file that keeps the posts' vectors for later runs.")
+    ] = None,
+) -> None:
     """Turn files of posts into ranked events, in one process."""
-    _run(files, out, settings, overwrite, saved=True)
+    if files != ["-"]:
+        _run(files, out, settings, overwrite=overwrite, resume=resume, vectors=vectors)
+        return
+    if resume:
+        raise TocsinError("--resume needs files: standard input cannot be read again.")
+    stop = stop_signal()
+
+    from tocsin.cli.terminal import news, show_results
+    from tocsin.runtime.local import follow
+
+    show_results(
+        follow(out, settings, overwrite=overwrite, vectors=vectors, watch=news(), stop=stop)
+    )
 
 
 def demo(
@@ -22,15 +47,15 @@ def demo(
     from tocsin.samples import DEMO
 
     with TemporaryDirectory() as scratch:
-        _run([str(DEMO)], out or Path(scratch), settings, overwrite, saved=out is not None)
+        _run([str(DEMO)], out or Path(scratch), settings, out is not None, overwrite=overwrite)
 
 
-def _run(files: list[str], out: Path, settings: Settings, overwrite: bool, saved: bool) -> None:
+def _run(files: list[str], out: Path, settings: Settings, saved: bool = True, **how: Any) -> None:
     from tocsin.cli.terminal import progress, show_results
     from tocsin.runtime.local import run
 
     with progress("Posts") as update:
-        results = run(files, out, settings, overwrite=overwrite, progress=update)
+        results = run(files, out, settings, progress=update, **how)
     show_results(results, saved)
 
 

@@ -89,7 +89,11 @@ def group(parent: typer.Typer, name: str, help: str) -> typer.Typer:
 
 
 Files = Annotated[
-    list[str], typer.Argument(metavar="FILE...", help="JSON Lines, CSV or TSV; '-' is stdin.")
+    list[str],
+    typer.Argument(
+        metavar="FILE...",
+        help="CSV, TSV, JSON, Parquet or xlsx, compressed or not; a folder; or '-' for stdin.",
+    ),
 ]
 Out = Annotated[Path, option("out", "The folder to write.")]
 Overwrite = Annotated[bool, option("overwrite", "Replace what an earlier run wrote there.")]

@@ -2,11 +2,13 @@
 
 import re
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from itertools import islice, takewhile
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from datetime import datetime
+from itertools import count, islice, takewhile
 from typing import TYPE_CHECKING
 
+import typer
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 from rich.table import Column, Table
@@ -14,12 +16,15 @@ from rich.table import Column, Table
 from tocsin.logs import log
 
 if TYPE_CHECKING:
+    from tocsin.records import Record
+    from tocsin.store.database import Store
     from tocsin.store.results import Results
 
 TOP_EVENTS = 10
 LATEST_DEVELOPMENTS = 3
 TOP_REJECTIONS = 3
 _LOG_SECONDS = 10.0
+_PACE_SECONDS = 300.0
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 console = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
@@ -32,20 +37,26 @@ def harmless(text: str) -> str:
 
 @contextmanager
 def progress(doing: str) -> Iterator[Callable[[int, int], None]]:
-    """A bar on a terminal, and a line now and then in a log."""
+    """A bar on a terminal, and a line now and then in a log. Both say how long is left."""
     errors = Console(stderr=True)
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    bar = Progress(*columns, console=errors, transient=True)
+    bar = Progress(*columns, console=errors, transient=True, speed_estimate_period=_PACE_SECONDS)
     task = bar.add_task(doing, total=None)
-    logged = time.monotonic()
+    logged: float | None = None
 
     def update(done: int, total: int) -> None:
         nonlocal logged
+        if logged is None:  # What an earlier run did says nothing of the pace.
+            bar.reset(task, completed=done, total=total)
+            logged = time.monotonic()
+        bar.update(task, completed=done, total=total)
         if errors.is_terminal:
-            bar.update(task, completed=done, total=total)
             bar.start()
         elif time.monotonic() - logged > _LOG_SECONDS:
-            log.info(f"{doing}: {done:,} of {total:,}")
+            left = bar.tasks[0].time_remaining
+            log.info(
+                f"{doing}: {done:,} of {total:,}{f', about {span(left)} left' if left else ''}"
+            )
             logged = time.monotonic()
 
     try:
@@ -53,6 +64,21 @@ def progress(doing: str) -> Iterator[Callable[[int, int], None]]:
     finally:
         if errors.is_terminal:
             bar.stop()
+
+
+def span(seconds: float) -> str:
+    """
+    >>> span(42), span(200), span(8000)
+    ('42 s', '3 min', '2 h 13 min')
+    """
+    hours, minutes = divmod(round(seconds / 60), 60)
+    return (
+        f"{hours} h {minutes} min"
+        if hours
+        else f"{minutes} min"
+        if seconds >= 90
+        else f"{seconds:.0f} s"
+    )
 
 
 def table(*columns: str | Column) -> Table:
@@ -71,7 +97,39 @@ def _cut(text: str) -> str:
     return harmless(text if len(text) <= 160 else text[:159] + "…")
 
 
+def news() -> Callable[[Sequence["Record"], "Store"], None]:
+    """Prints each event when it is confirmed, each alert, and the first rejections."""
+    announced: set[str] = set()
+    rejected = count(1)
+
+    def tell(when: datetime, what: str, text: str | None) -> None:
+        if text:  # From the store, which has none of a deleted post's.
+            with suppress(OSError):  # The results are still wanted if the terminal has gone.
+                typer.echo(harmless(f"{when:%Y-%m-%d %H:%M}  {what}: {_cut(text)}"))
+
+    def watch(records: Sequence["Record"], store: "Store") -> None:
+        for record in records:
+            if record.kind == "event":
+                if record.confirmed and record.event_id not in announced:
+                    announced.add(record.event_id)
+                    what = f"Event of {record.size:,} posts"
+                    tell(record.last_seen, what, store.title(record.event_id))
+                if record.closed:
+                    announced.discard(record.event_id)
+            elif record.kind == "merge" and record.event_id in announced:
+                announced.remove(record.event_id)
+                announced.add(record.into)
+            elif record.kind == "alert":
+                tell(record.created_at, f"Alert ({record.reason})", store.text(record.post_id))
+            elif record.kind == "rejection" and next(rejected) <= TOP_REJECTIONS:
+                log.warning(harmless(f"Rejected {record.origin}: {record.reason}"))
+
+    return watch
+
+
 def show_results(results: "Results", saved: bool = True) -> None:
+    from tocsin.store.results import OUTCOMES
+
     counts = results.summary["counts"]
     events = table(
         number("#"), number("Score"), number("Posts"), Column("Since (UTC)", no_wrap=True), "Event"
@@ -87,22 +145,14 @@ def show_results(results: "Results", saved: bool = True) -> None:
         show(events)
         console.print()
 
-    tallies = (
+    found = (
         f"{name.replace('_', ' ')} {counts[name]:,}"
-        for name in (
-            "posts",
-            "events",
-            "confirmed_events",
-            "alerts",
-            "rejected",
-            "repeats",
-            "deleted",
-            "notices",
-            "evicted",
-        )
+        for name in ("posts", "events", "confirmed_events", "alerts", "evicted")
         if counts[name] or name in ("posts", "confirmed_events")
     )
-    console.print(", ".join(tallies).capitalize() + ".")
+    console.print(", ".join(found).capitalize() + ".")
+    outcomes = " + ".join(f"{name} {counts[name]:,}" for name in OUTCOMES)
+    console.print(f"Rows in {counts['rows']:,} = {outcomes}.")
     if counts["unreadable"]:
         multilingual = results.summary["models"]["encoder"]["fingerprint"].startswith(
             "multilingual-"

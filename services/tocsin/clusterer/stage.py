@@ -8,6 +8,7 @@ from typing import Any, Protocol
 
 from tocsin.calibration import Calibration
 from tocsin.clock import Clock
+from tocsin.deletions import deleted_with
 from tocsin.errors import StateMismatchError
 from tocsin.recent import Recent
 from tocsin.records import Assignment, Close, Deletion, Merge, Post, Record, digest
@@ -86,7 +87,7 @@ class Clusterer:
         elif record.key in self._keys:
             self.dropped["repeats"] += 1
             return False
-        elif digest(record.id) in self._deleted:
+        elif any(digest(id) in self._deleted for id in deleted_with(record)):
             self.dropped["deleted"] += 1
             return False
         else:

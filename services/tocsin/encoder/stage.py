@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from tocsin.encoder.kept import KeptVectors
 from tocsin.encoder.manifest import GRAPH, TOKENIZER, Manifest
 from tocsin.encoder.spelling import spelling_vector
 from tocsin.inference import Network
@@ -16,11 +17,15 @@ from tocsin.tokens import Vocabulary
 
 
 class Encoder:
-    def __init__(self, folder: Path, threads: int | None = None) -> None:
+    def __init__(
+        self, folder: Path, threads: int | None = None, vectors: Path | None = None
+    ) -> None:
+        """`vectors` is a file that keeps what is encoded, and is asked first."""
         self.manifest = Manifest.read(folder)
         self._vocabulary = Vocabulary(folder / TOKENIZER, threads)
         self._network = Network(folder / GRAPH, threads)
-        self._memo = Memo(self.embed)
+        kept = vectors and KeptVectors(vectors, self.manifest.fingerprint, self.embed)
+        self._memo = Memo(kept or self.embed)
 
     def process(self, batch: Sequence[Record]) -> list[Record]:
         embeddings = iter(self._memo([clean(r.text) for r in batch if isinstance(r, Post)]))

@@ -3,8 +3,10 @@
 import math
 import sqlite3
 from collections.abc import Iterable, Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
+from hashlib import blake2b
+from itertools import islice
 
 import orjson
 
@@ -26,6 +28,16 @@ CREATE TABLE rejections (origin TEXT NOT NULL, reason TEXT NOT NULL);
 """
 
 
+@contextmanager
+def _room() -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.OperationalError as error:
+        raise TocsinError(
+            f"Cannot sort the input: {error}. Set TMPDIR to a folder with room for it."
+        ) from None
+
+
 class Spool:
     """Every row of the inputs, in a nameless temporary database that goes with the process.
 
@@ -41,31 +53,39 @@ class Spool:
         self._order = "rowid" if inputs == [STDIN] else "time, rowid"
         reader = Reader(settings)
         try:
-            self._db.executescript(_SCHEMA)
-            self._add(self._sift(reader.read(inputs)))
-            self._add(self._unjoined())
-        except BaseException as error:
+            with _room():
+                self._db.executescript(_SCHEMA)
+                self._add(self._sift(reader.read(inputs)))
+                self._add(self._unjoined())
+        except BaseException:
             self.close()
-            if isinstance(error, sqlite3.OperationalError):
-                raise TocsinError(
-                    f"Cannot sort the input: {error}. Set TMPDIR to a folder with room for it."
-                ) from None
             raise
         self.checksums = reader.checksums
 
     def records(self, start: int = 0) -> Iterator[Post | Deletion]:
-        query = f"SELECT record FROM records ORDER BY {self._order}"
-        # With OFFSET, SQLite would sort in a b-tree instead, which takes many times as long.
-        for number, (packed,) in enumerate(self._db.execute(query)):
-            if number >= start:
-                record = unpack(packed)
-                if self._labels and isinstance(record, Post) and record.id in self._labels:
-                    record = replace(record, extra=record.extra | self._labels[record.id].extra)
-                yield record
+        for (packed,) in islice(self._sorted(), start, None):
+            record = unpack(packed)
+            if self._labels and isinstance(record, Post) and record.id in self._labels:
+                record = replace(record, extra=record.extra | self._labels[record.id].extra)
+            yield record
+
+    def fingerprint(self) -> str:
+        """Of the records' ids, texts and times, in order, however their files were saved."""
+        hashed = blake2b(digest_size=8)
+        for (packed,) in self._sorted():
+            hashed.update(orjson.dumps(orjson.loads(packed)[:3]))
+        return hashed.hexdigest()
+
+    def _sorted(self) -> Iterator[tuple[bytes]]:
+        """SQLite merges sorted runs from disk. With LIMIT or OFFSET it would build a b-tree."""
+        with _room():
+            return self._db.execute(f"SELECT record FROM records ORDER BY {self._order}")
 
     def rejections(self, start: int = 0, end: int | None = None) -> Iterator[Rejection]:
         query = "SELECT * FROM rejections WHERE rowid > ? AND rowid <= ?"
-        for origin, reason in self._db.execute(query, (start, self.rejected if end is None else end)):
+        for origin, reason in self._db.execute(
+            query, (start, self.rejected if end is None else end)
+        ):
             yield Rejection(origin=origin, reason=reason)
 
     def close(self) -> None:

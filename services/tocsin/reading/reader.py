@@ -1,5 +1,6 @@
 """The one reader: inputs as a stream of records, rejections and notices, in the inputs' order."""
 
+import hashlib
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import groupby
 from pathlib import Path
@@ -49,13 +50,19 @@ class Reader:
             if mappings:
                 posts = (dict(item) if isinstance(item, Mapping) else item for item in items)
                 rows: Iterator[Any] = ((given := given + 1, post) for post in posts)
-                yield from self._items("posts", rows)
+                yield from self._given(rows)
                 continue
             for path in (item for item in items if isinstance(item, str | Path)):
                 folder = path != STDIN and Path(path).is_dir()
                 yield from self._folder(Path(path)) if folder else self._file(path)
-        if not (given or self._sources):
+        if not self._sources:
             raise TocsinError("There are no posts: the input is empty.")
+
+    def _given(self, rows: Iterator[Row]) -> Iterator[Item]:
+        self._sources.append(("posts", sha256 := hashlib.sha256()))
+        for item in self._items("posts", rows):
+            sha256.update(item.data if isinstance(item, Packed) else b"\n")
+            yield item
 
     def _folder(self, folder: Path) -> Iterator[Item]:
         """Published corpora keep other files beside their posts. Each is one rejection."""
@@ -113,7 +120,10 @@ class Reader:
                     yield place, outcome
         except TocsinError as error:  # What came before the fault is kept.
             where = "start" if place is None else f"after {place}"
-            yield where, BadRecordError(str(error) if place is None else f"the rest is lost: {error}")
+            yield (
+                where,
+                BadRecordError(str(error) if place is None else f"the rest is lost: {error}"),
+            )
 
 
 def _why(held: list[Rejection | Notice], name: str) -> str:

@@ -35,7 +35,9 @@ def complete(
         if isinstance(post := row[1], Found):
             numbered &= post.id is None
             untimed &= post.created_at is None
-        if len(head) >= _LOOKED_AT or (isinstance(post, Found) and (live or not numbered | untimed)):
+        if len(head) >= _LOOKED_AT or (
+            isinstance(post, Found) and (live or not numbered | untimed)
+        ):
             break
 
     told: set[str] = set()
@@ -84,7 +86,7 @@ def ordered_dates(rows: Iterator[Placed], name: str) -> Iterator[Placed]:
                     ". Mend it, or pass --date-order dmy or mdy to reject the others."
                 )
             try:
-                order = next(iter(proofs), "auto") if len(orders) > 1 else orders[0]
+                order: DateOrder = next(iter(proofs), "auto") if orders[1:] else orders[0]
                 post = post._replace(created_at=parse_time(written, order))
             except DateOrderError as error:
                 raise TocsinError(f"{name}:{place}: {error}.") from None
@@ -93,7 +95,9 @@ def ordered_dates(rows: Iterator[Placed], name: str) -> Iterator[Placed]:
         yield place, post
 
 
-def _first_proof(rows: Iterator[Placed], name: str) -> tuple[dict[DateOrder, str], Iterator[Placed]]:
+def _first_proof(
+    rows: Iterator[Placed], name: str
+) -> tuple[dict[DateOrder, str], Iterator[Placed]]:
     """Also returns the rows again. Twelve days of them may come first, so they wait on disk."""
     waiting = SpooledTemporaryFile(2**24)  # noqa: SIM115
     proofs: dict[DateOrder, str] = {}

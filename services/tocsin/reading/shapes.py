@@ -58,7 +58,7 @@ class Shapes:
         except BadRecordError as error:
             return [error]
 
-    def message(self, row: Fields) -> list[Post | Deletion | BadRecordError]:
+    def message(self, row: Fields | BadRecordError) -> list[Post | Deletion | BadRecordError]:
         """The same for a message of a topic or a feed, which has no file to settle anything."""
         records: list[Post | Deletion | BadRecordError] = []
         for outcome in self.read(row):
@@ -93,7 +93,8 @@ class Shapes:
             if not platform.SIGNS.isdisjoint(row) and (shape := platform.read(row)) is not None:
                 return shape  # type: ignore[no-any-return]
         lists = [name for name in row if parts(row, name)]
-        return Page(row[lists[0]]) if len(lists) == 1 and not (columns.text or columns.id) else None
+        is_post = columns.text or columns.id or columns.time in lists
+        return Page(row[lists[0]]) if len(lists) == 1 and not is_post else None
 
     def _platform(self, record: Found | Deletion, row: Fields, columns: Columns) -> Outcome:
         if isinstance(record, Deletion):
@@ -104,7 +105,9 @@ class Shapes:
         if self._settings.time_field and columns.time:
             time = time_value(row, columns)
         text, id = _text(text), _id(id)
-        return type(record)(id, text, time_of_tweet(id) if time is None else self._time(time), extra)
+        return type(record)(
+            id, text, time_of_tweet(id) if time is None else self._time(time), extra
+        )
 
     def _plain(self, row: Fields, columns: Columns) -> Found:
         text = _text(lookup(row, columns.text))

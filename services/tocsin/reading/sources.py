@@ -29,7 +29,8 @@ else:
 STDIN = "-"
 
 _NOT_POSTS = re.compile(r"[._]|~\$|(readme|licen[cs]e)\b", re.IGNORECASE)
-_WIDEST_WINDOW = {zstd.DecompressionParameter.window_log_max: 31}  # Reddit's dumps need it.
+# Reddit's dumps need a window of 2 GiB.
+_WIDEST_WINDOW: dict[int, int] = {zstd.DecompressionParameter.window_log_max: 31}
 _COMPRESSED: dict[re.Pattern[bytes], Callable[[Any], Any]] = {
     re.compile(rb"\x1f\x8b"): gzip.open,
     re.compile(rb"BZh[1-9][1\x17]"): bz2.open,

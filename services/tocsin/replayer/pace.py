@@ -1,7 +1,6 @@
 """When each record of a replay is due."""
 
-from collections.abc import Sequence
-from itertools import accumulate
+from collections.abc import Iterable, Iterator
 
 from tocsin.records import Deletion, Post
 from tocsin.settings import PaceSettings
@@ -10,14 +9,16 @@ LONGEST_PAUSE = 60.0
 """Seconds. Corpora have gaps of weeks, and one wrong date would make a gap of years."""
 
 
-def schedule(records: Sequence[Post | Deletion], pace: PaceSettings) -> list[float]:
-    """Seconds from the start of the replay to each record, which must be in time order."""
-    if pace.rate:
-        return [number / pace.rate for number in range(len(records))]
-    pauses, previous = [0.0] * len(records), None
-    if pace.speed:
-        for number, record in enumerate(records):
-            if isinstance(record, Post):
-                gap = (record.created_at - (previous or record.created_at)).total_seconds()
-                pauses[number], previous = min(gap / pace.speed, LONGEST_PAUSE), record.created_at
-    return list(accumulate(pauses))
+def schedule(
+    records: Iterable[Post | Deletion], pace: PaceSettings
+) -> Iterator[tuple[float, Post | Deletion]]:
+    """Each record after its seconds from the start of the replay."""
+    due, latest = 0.0, None
+    for number, record in enumerate(records):
+        if pace.rate:
+            due = number / pace.rate
+        elif pace.speed and isinstance(record, Post):
+            gap = (record.created_at - (latest or record.created_at)).total_seconds()
+            due += min(max(gap, 0) / pace.speed, LONGEST_PAUSE)  # Standard input is not sorted.
+            latest = record.created_at
+        yield due, record

@@ -1,20 +1,28 @@
 """The whole pipeline in one process."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import fields
+from contextlib import closing
+from itertools import islice
 from pathlib import Path
+from threading import Event
 
-from tocsin.classifier.stage import Classifier
-from tocsin.clusterer.stage import Clusterer
-from tocsin.encoder.models import fetch
-from tocsin.encoder.stage import Encoder
-from tocsin.ranker.stage import Ranker
-from tocsin.reading.files import Input, read
-from tocsin.settings import InputSettings, Settings
-from tocsin.store.results import Results, writing
+from tocsin.errors import TocsinError
+from tocsin.logs import log
+from tocsin.reading.files import Spool
+from tocsin.reading.reader import Input, Packed, Reader
+from tocsin.reading.rows import Notice, unpack
+from tocsin.records import Record, Rejection
+from tocsin.runtime.arrivals import arrivals
+from tocsin.runtime.pipeline import Checkpoints, Pipeline, check_same_run
+from tocsin.settings import Settings
+from tocsin.store.database import Store
+from tocsin.store.results import Draft, Results, is_finished, writing
 
 BATCH = 2048
+
+Progress = Callable[[int, int], None]
+Watcher = Callable[[Sequence[Record], Store], None]
 
 
 def run(
@@ -23,43 +31,88 @@ def run(
     settings: Settings | None = None,
     *,
     overwrite: bool = False,
-    progress: Callable[[int, int], None] | None = None,
+    resume: bool = False,
+    vectors: str | Path | None = None,
+    progress: Progress | None = None,
 ) -> Results:
     """Turn posts into ranked events, and write the results into the folder `out`.
 
-    `inputs` is a file, or any number of files and of mappings with `id`, `text` and `created_at`.
+    `inputs` is a file or a folder, or any number of them and of mappings that are each a post.
+    With `resume`, a run that was interrupted goes on from its last checkpoint.
+    `vectors` is a file that keeps the encoder's work for later runs.
     `progress` is called with the number of records done and their total.
     Raises `TocsinError` for whatever the caller can put right.
     """
-    settings = settings or Settings()
-    with writing(Path(out), overwrite) as draft:
-        corpus = read([inputs] if isinstance(inputs, str | Path) else inputs, settings)
-        draft.store.add(corpus.rejections)
-        classifier = Classifier(settings.classifier, settings.threads)
-        encoder = Encoder(fetch(settings), settings.threads)
-        manifest = encoder.manifest
+    inputs = [inputs] if isinstance(inputs, str | Path) else inputs
+    settings, out, kept = settings or Settings(), Path(out), Path(vectors) if vectors else None
+    if resume and not overwrite and is_finished(out):
+        with closing(Spool(inputs, settings)) as spool:
+            check_same_run(Results(out).summary, Pipeline(settings).about(spool.checksums), out)
+        return Results(out)
+    with writing(out, overwrite, resume) as draft, closing(Spool(inputs, settings)) as spool:
+        pipeline = Pipeline(settings, kept)
+        draft.about = pipeline.about(spool.checksums)
+        _rank_all(spool, pipeline, draft, progress or (lambda done, total: None))
+        draft.dropped.update(pipeline.dropped, notices=spool.notices)
+    return Results(out)
 
-        # The encoder works one batch ahead, so its threads stay busy while the rest is in Python.
-        records = corpus.records
-        with ThreadPoolExecutor(1, thread_name_prefix="encoder") as ahead:
-            encoding = ahead.submit(encoder.process, records[:BATCH])
-            clusterer = Clusterer(settings, manifest.fingerprint, manifest.calibration)
-            ranker = Ranker(settings)
-            for done in range(0, len(records), BATCH):
-                if progress:
-                    progress(done, len(records))
-                encoded = encoding.result()
-                encoding = ahead.submit(encoder.process, records[done + BATCH : done + 2 * BATCH])
-                draft.store.add(ranker.process(clusterer.process(classifier.process(encoded))))
-        if progress:
-            progress(len(records), len(records))
 
-        draft.models = {
-            "encoder": manifest.summary(),
-            "classifier": {"fingerprint": classifier.manifest.fingerprint},
-        }
-        reading = {field.name: getattr(settings, field.name) for field in fields(InputSettings)}
-        draft.settings = clusterer.settings | ranker.settings | reading
-        draft.inputs = corpus.checksums
-        draft.dropped.update(clusterer.dropped, notices=corpus.notices)
+def _rank_all(spool: Spool, pipeline: Pipeline, draft: Draft, progress: Progress) -> None:
+    checkpoints = Checkpoints(pipeline, draft, draft.about)
+    if done := checkpoints.restore():
+        log.info(f"Resuming after {done:,} of {spool.size:,}")
+    else:
+        draft.store.hold(spool.rejections())
+    records = spool.records(done)
+    # The encoder works one batch ahead, so its threads stay busy while the rest is in Python.
+    with ThreadPoolExecutor(1, thread_name_prefix="encoder") as ahead:
+        encoding = ahead.submit(pipeline.encoder.process, list(islice(records, BATCH)))
+        while done < spool.size:
+            progress(done, spool.size)
+            encoded = encoding.result()
+            encoding = ahead.submit(pipeline.encoder.process, list(islice(records, BATCH)))
+            draft.store.hold(pipeline.rank(encoded))
+            done += len(encoded)
+            checkpoints.reached(done, last=done == spool.size)
+    progress(done, spool.size)
+
+
+def follow(
+    out: Path,
+    settings: Settings,
+    *,
+    overwrite: bool,
+    vectors: Path | None,
+    watch: Watcher,
+    stop: Event,
+) -> Results:
+    """The same for standard input, in the order and at the pace at which it comes.
+
+    `watch` sees each batch's results. The folder is written when the input ends, or `stop` is set.
+    """
+    reader, pipeline, failure = Reader(settings), None, None
+    with writing(out, overwrite) as draft:
+        batches = arrivals(reader, BATCH, stop)
+        while True:
+            try:
+                batch = next(batches, None)
+            except TocsinError as error:  # A feed cannot be read again, so what came is kept.
+                if pipeline is None:
+                    raise
+                failure, batch = error, [Rejection(origin="stdin", reason=f"stopped: {error}")]
+            if batch is None:
+                break
+            pipeline = pipeline or Pipeline(settings, vectors)
+            records = [unpack(item.data) for item in batch if isinstance(item, Packed)]
+            results: list[Record] = [item for item in batch if isinstance(item, Rejection)]
+            results += pipeline.rank(pipeline.encoder.process(records))
+            draft.store.add(results)
+            draft.dropped["notices"] += sum(isinstance(item, Notice) for item in batch)
+            watch(results, draft.store)
+        if pipeline is None:
+            raise TocsinError("Stopped before any post had come, so nothing is written.")
+        draft.about = pipeline.about(reader.checksums)
+        draft.dropped.update(pipeline.dropped)
+    if failure:
+        raise TocsinError(f"{failure} The results up to there are in {out}.")
     return Results(out)

@@ -8,6 +8,7 @@ from pathlib import Path
 import orjson
 
 from tocsin import standing
+from tocsin.deletions import deleted_with
 from tocsin.errors import TocsinError
 from tocsin.headlines import SAMPLE_POSTS, TITLE_CHARACTERS, headline, sample_rank, terms
 from tocsin.records import Alert, Deletion, Event, Merge, RankedPost, Record, Rejection
@@ -32,10 +33,11 @@ CREATE TABLE posts (
     first_story INTEGER NOT NULL, event_confirmed INTEGER NOT NULL, development INTEGER,
     readable INTEGER NOT NULL, type TEXT, types TEXT NOT NULL, type_scores TEXT NOT NULL,
     priority REAL NOT NULL, priority_level TEXT, duplicate_group TEXT NOT NULL,
-    extra TEXT NOT NULL, clock TEXT NOT NULL
+    extra TEXT NOT NULL, clock TEXT NOT NULL, sample_rank REAL NOT NULL
 );
 CREATE INDEX posts_by_id ON posts (id);
 CREATE INDEX posts_by_event ON posts (event_id, development);
+CREATE INDEX posts_by_sample ON posts (event_id, sample_rank);
 CREATE TABLE events (
     event_id TEXT PRIMARY KEY, confirmed INTEGER NOT NULL, size INTEGER NOT NULL,
     first_seen TEXT NOT NULL, last_seen TEXT NOT NULL, title TEXT, keywords TEXT NOT NULL,
@@ -53,6 +55,11 @@ CREATE TABLE alerts (
 CREATE TABLE rejections (origin TEXT NOT NULL, reason TEXT NOT NULL);
 CREATE TABLE deleted (post_id TEXT NOT NULL, event_id TEXT);
 CREATE INDEX deleted_by_event ON deleted (event_id);
+-- The ids that deletions have named, and the ids besides its own that would delete a post.
+CREATE TABLE deletions (id TEXT PRIMARY KEY) WITHOUT ROWID;
+CREATE TABLE deleted_with (id TEXT, post_id TEXT, PRIMARY KEY (id, post_id)) WITHOUT ROWID;
+CREATE TABLE progress (done INTEGER NOT NULL);
+INSERT INTO progress VALUES (0);
 PRAGMA user_version = {FORMAT_VERSION};
 """
 _PARTS = "(SELECT :event UNION SELECT event_id FROM merges WHERE merged_into = :event)"
@@ -76,7 +83,7 @@ class Store:
                 f"{path} has format version {version}, and this release reads {FORMAT_VERSION}."
             )
         self._db.execute("PRAGMA secure_delete = ON")
-        self._db.create_function("sample_rank", 2, sample_rank, deterministic=True)
+        self._db.execute("PRAGMA cache_size = -65536")
         self._db.create_function("score", 6, _score, deterministic=True)
 
     def close(self) -> None:
@@ -84,21 +91,41 @@ class Store:
 
     def add(self, records: Iterable[Record]) -> None:
         with self._db:
-            touched = {event_id for record in records for event_id in self._add(record)}
-            if self._db.execute("SELECT 1 FROM deleted LIMIT 1").fetchone():
-                for event_id in {self._current(event_id) for event_id in touched if event_id}:
-                    self._redact(event_id)
+            self.hold(records)
+
+    def hold(self, records: Iterable[Record]) -> None:
+        """Add them, but for good only at the next `commit`."""
+        touched = {event_id for record in records for event_id in self._add(record)}
+        if self._db.execute("SELECT 1 FROM deleted LIMIT 1").fetchone():
+            for event_id in {self._current(event_id) for event_id in touched if event_id}:
+                self._redact(event_id)
+
+    def commit(self, done: int = 0) -> None:
+        """`done` is how many records of a run's input the store then holds."""
+        self._db.execute("UPDATE progress SET done = max(done, ?)", (done,))
+        self._db.commit()
+
+    def done(self) -> int:
+        return int(self._db.execute("SELECT done FROM progress").fetchone()[0])
 
     def _add(self, record: Record) -> list[str | None]:
         """Returns the ids of the events whose description may have to change."""
         run = self._db.execute
         match record:
             case RankedPost() as post:
+                ids = deleted_with(post)
+                # The clusterer drops these, but only while it remembers the deletion.
+                if any(run("SELECT 1 FROM deletions WHERE id = ?", (id,)).fetchone() for id in ids):
+                    self._put("deleted", post.id, post.event_id)
+                    return [post.event_id]
+                for id in ids[1:]:
+                    self._put("deleted_with", id, post.id)
                 own = (post.id, iso(post.created_at), post.text)
                 event = (post.event_id, post.first_story, post.event_confirmed, post.development)
                 types = (post.readable, post.type, _json(post.types), _json(post.type_scores))
                 rank = (post.priority, post.priority_level, post.duplicate_group)
-                self._put("posts", *own, *event, *types, *rank, _json(post.extra), iso(post.clock))
+                more = (_json(post.extra), iso(post.clock), sample_rank(post.id, post.priority))
+                self._put("posts", *own, *event, *types, *rank, *more)
                 return [post.event_id]
             case Event():
                 extent = (record.size, iso(record.first_seen), iso(record.last_seen))
@@ -128,11 +155,14 @@ class Store:
                 self._put("merges", part, into)
                 return [into]
             case Deletion():
-                query = "DELETE FROM posts WHERE id = ? RETURNING event_id"
-                events = [event_id for (event_id,) in run(query, (record.id,))]
-                for event_id in events:
-                    self._put("deleted", record.id, event_id)
-                return events
+                self._put("deletions", record.id)
+                query = """DELETE FROM posts WHERE id IN (
+                               SELECT :id UNION SELECT post_id FROM deleted_with WHERE id = :id
+                           ) RETURNING id, event_id"""
+                deleted = run(query, {"id": record.id}).fetchall()
+                for row in deleted:
+                    self._put("deleted", *row)
+                return [event_id for _, event_id in deleted]
             case Alert() as alert:
                 why = (alert.cause, alert.level, alert.reason)
                 self._put("alerts", alert.event_id, alert.post_id, iso(alert.created_at), *why)
@@ -166,11 +196,21 @@ class Store:
     def _describe(self, event_id: str) -> None:
         run, event = self._db.execute, {"event": event_id}
         query = f"""SELECT text FROM posts WHERE event_id IN {_PARTS}
-                    ORDER BY sample_rank(id, priority), rowid LIMIT {SAMPLE_POSTS}"""
+                    ORDER BY sample_rank, rowid LIMIT {SAMPLE_POSTS}"""
         texts = [text[:TITLE_CHARACTERS] for (text,) in run(query, event)]
         title, keywords = headline(texts, [terms(text) for text in texts])
         query = "UPDATE events SET title = ?, keywords = ? WHERE event_id = ?"
         run(query, (title if texts else None, _json(keywords), event_id))
+
+    def title(self, event_id: str) -> str | None:
+        query = "SELECT title FROM events WHERE event_id = ?"
+        return self._text(query, self._current(event_id))
+
+    def text(self, post_id: str) -> str | None:
+        return self._text("SELECT text FROM posts WHERE id = ? ORDER BY rowid DESC", post_id)
+
+    def _text(self, query: str, id: str) -> str | None:
+        return next((text for (text,) in self._db.execute(query, (id,))), None)
 
     def posts(self) -> Iterator[PostResult]:
         """In time order."""

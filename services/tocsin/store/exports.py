@@ -1,21 +1,80 @@
 """Other forms of a finished run's results."""
 
-from collections.abc import Callable
+import csv
+from collections.abc import Callable, Iterable
+from dataclasses import fields
+from datetime import datetime
+from functools import partial
 from pathlib import Path
+from typing import Any
+
+import orjson
 
 from tocsin.folders import publishing
 from tocsin.settings import ExportSettings
 from tocsin.store import trec
+from tocsin.store.database import iso
 from tocsin.store.results import Results
+from tocsin.store.rows import AlertResult, EventResult, PostResult
 
-_FORMATS: dict[str, tuple[str, Callable[[Results, Path, ExportSettings], None]]] = {
-    "trec-2018": ("run.gz", lambda r, path, s: trec.write_2018(r.posts(), path, s.run_tag)),
-    "trec-2021": ("run.json.gz", lambda r, path, s: trec.write_2021(r.posts(), path, s.run_tag)),
-}
+_LABELS = (
+    *("id", "event_id", "arrival_event_id", "first_story"),
+    *("type", "types", "priority", "priority_level"),
+)
+"""Named one by one, so that a field that results gain is never shared unasked."""
+_FORMULA_SIGNS = tuple("=+-@\t\r\n＝＋－＠")
 
 
-def export_as(results: Results, out: Path, settings: ExportSettings, overwrite: bool) -> Path:
-    name, write = _FORMATS[settings.format]
-    with publishing(out, [name], overwrite) as folder:
-        write(results, folder / name, settings)
-    return out / name
+def export_as(results: Results, out: Path, settings: ExportSettings, overwrite: bool) -> list[Path]:
+    writers = _writers(results, settings)
+    with publishing(out, list(writers), overwrite) as folder:
+        for name, write in writers.items():
+            write(folder / name)
+    return [out / name for name in writers]
+
+
+def _writers(results: Results, settings: ExportSettings) -> dict[str, Callable[[Path], None]]:
+    match settings.format:
+        case "trec-2018":
+            return {"run.gz": partial(trec.write_2018, results.posts(), tag=settings.run_tag)}
+        case "trec-2021":
+            return {"run.json.gz": partial(trec.write_2021, results.posts(), tag=settings.run_tag)}
+        case "labels":
+            return {"labels.jsonl": partial(_write_labels, results.posts())}
+        case "parquet":
+            from tocsin.store.parquet import write_table
+        case _:
+            write_table = _write_csv
+    tables = {
+        "alerts": (results.alerts(), AlertResult),
+        "events": (results.events(), EventResult),
+        "posts": (results.posts(), PostResult),
+    }
+    return {f"{name}.{settings.format}": partial(write_table, *t) for name, t in tables.items()}
+
+
+def _write_labels(posts: Iterable[PostResult], path: Path) -> None:
+    with path.open("wb") as file:
+        for post in posts:
+            labels = {name: getattr(post, name) for name in _LABELS}
+            file.write(orjson.dumps(labels, option=orjson.OPT_APPEND_NEWLINE))
+
+
+def _write_csv(rows: Iterable[Any], kind: type, path: Path) -> None:
+    """For spreadsheets, which need the byte-order mark to read UTF-8."""
+    names = [field.name for field in fields(kind)]
+    with path.open("w", encoding="utf-8-sig", newline="") as file:
+        writer = csv.writer(file, quoting=csv.QUOTE_ALL)
+        writer.writerow(names)
+        writer.writerows([_cell(getattr(row, name)) for name in names] for row in rows)
+
+
+def _cell(value: Any) -> Any:
+    """An apostrophe keeps a spreadsheet from running a text as a formula, or rounding an id."""
+    if isinstance(value, datetime):
+        return iso(value)
+    if isinstance(value, list | dict):
+        return orjson.dumps(value).decode()
+    if isinstance(value, str) and (value.startswith(_FORMULA_SIGNS) or value.isdigit()):
+        return f"'{value}"
+    return value

@@ -1,6 +1,7 @@
 """A folder of results, as `run` and `export` write it."""
 
 import platform
+import sqlite3
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
@@ -12,8 +13,9 @@ from typing import Any, TypeVar
 import orjson
 
 from tocsin.errors import TocsinError
-from tocsin.folders import publishing
+from tocsin.folders import checkpoints, draft_folder, publishing
 from tocsin.inference import load_onnxruntime
+from tocsin.logs import log
 from tocsin.manifests import write_manifest
 from tocsin.store.database import Store, iso
 from tocsin.store.rows import AlertResult, EventResult, FoldedPost, PostResult, RejectionResult
@@ -27,6 +29,9 @@ _EXPORTS: dict[str, Callable[[Store], Iterator[Any]]] = {
     "alerts.jsonl": Store.alerts,
     "rejected.jsonl": Store.rejections,
 }
+
+OUTCOMES = ("posts", "deleted", "rejected", "repeats", "notices")
+"""Each row of the input is counted under exactly one of these."""
 
 T = TypeVar("T")
 
@@ -66,39 +71,52 @@ class Results:
 
 @dataclass
 class Draft:
-    """Results being gathered. All but the store go into run.json."""
+    """Results being gathered."""
 
+    folder: Path
     store: Store
-    models: dict[str, Any] = field(default_factory=dict)
-    settings: dict[str, Any] = field(default_factory=dict)
-    inputs: list[dict[str, str]] = field(default_factory=list)
+    about: dict[str, Any] = field(default_factory=dict)
+    """The models, settings and inputs, for run.json."""
     dropped: Counter[str] = field(default_factory=Counter)
     """Repeats, notices, posts deleted before they came, and events closed to make room."""
 
 
+def is_finished(out: Path) -> bool:
+    return (out / SUMMARY).exists() and not draft_folder(out, SUMMARY).exists()
+
+
 @contextmanager
-def writing(out: Path, overwrite: bool) -> Iterator[Draft]:
-    with (
-        publishing(out, [*_EXPORTS, STORE, SUMMARY], overwrite) as folder,
-        closing(Store(folder / STORE, writable=True)) as store,
-    ):
-        draft = Draft(store)
-        yield draft
-        options = orjson.OPT_APPEND_NEWLINE | orjson.OPT_PASSTHROUGH_DATETIME
-        for name, rows in _EXPORTS.items():
-            with (folder / name).open("wb") as file:
-                file.writelines(orjson.dumps(row, iso, options) for row in rows(store))
-        counts = Counter({**store.counts(), "repeats": 0, "notices": 0, "evicted": 0})
-        counts.update(draft.dropped)
-        summary = {
-            "versions": _versions(),
-            "models": draft.models,
-            "settings": draft.settings,
-            "inputs": draft.inputs,
-            "cpu": cpu_name(),
-            "counts": dict(counts),
-        }
-        write_manifest(folder / SUMMARY, FORMAT_VERSION, summary)
+def writing(out: Path, overwrite: bool, resume: bool = False) -> Iterator[Draft]:
+    try:
+        with (
+            publishing(out, [*_EXPORTS, STORE, SUMMARY], overwrite, resume) as folder,
+            closing(Store(folder / STORE, writable=True)) as store,
+        ):
+            yield (draft := Draft(folder, store))
+            store.commit()
+            _write_files(draft)
+    except BaseException as error:
+        if not isinstance(error, TocsinError) and checkpoints(draft_folder(out, SUMMARY)):
+            log.warning("The run is unfinished. Add --resume to go on from its last checkpoint.")
+        if isinstance(error, OSError | sqlite3.OperationalError):
+            raise TocsinError(f"Stopped, with no results written to {out}: {error}.") from None
+        raise
+
+
+def _write_files(draft: Draft) -> None:
+    options = orjson.OPT_APPEND_NEWLINE | orjson.OPT_PASSTHROUGH_DATETIME
+    for name, rows in _EXPORTS.items():
+        with (draft.folder / name).open("wb") as file:
+            file.writelines(orjson.dumps(row, iso, options) for row in rows(draft.store))
+    counts = Counter({**draft.store.counts(), "repeats": 0, "notices": 0, "evicted": 0})
+    counts.update(draft.dropped)
+    summary = {
+        "versions": _versions(),
+        **draft.about,
+        "cpu": cpu_name(),
+        "counts": {"rows": sum(counts[name] for name in OUTCOMES), **counts},
+    }
+    write_manifest(draft.folder / SUMMARY, FORMAT_VERSION, summary)
 
 
 def cpu_name() -> str:

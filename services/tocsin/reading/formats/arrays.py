@@ -54,7 +54,9 @@ def array_rows(file: IO[bytes]) -> Iterator[Row]:
         raise TocsinError(f"it is larger than {MAX_UNPACKED_BYTES:,} bytes")
     file.seek(0)
     first_version = npy.read_magic(file) == (1, 0)
-    shape, _, kind = (npy.read_array_header_1_0 if first_version else npy.read_array_header_2_0)(file)
+    shape, _, kind = (npy.read_array_header_1_0 if first_version else npy.read_array_header_2_0)(
+        file
+    )
     if not kind.hasobject or len(shape) != 2 or shape[1] not in _LAYOUTS:
         raise TocsinError(f"an array of {kind} and shape {shape} is not one of HISEvent's")
     cells = _Unpickler(io.BytesIO(file.read())).load().state[-1]

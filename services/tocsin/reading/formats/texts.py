@@ -30,7 +30,9 @@ def text_rows(data: IO[bytes], settings: InputSettings) -> Iterator[Row]:
     try:
         yield from _rows(pieces_of(text), settings)
     except UnicodeError as error:
-        raise TocsinError(f"cannot decode it with --encoding {settings.encoding}: {error}") from None
+        raise TocsinError(
+            f"cannot decode it with --encoding {settings.encoding}: {error}"
+        ) from None
     finally:
         if not data.closed:
             text.detach()

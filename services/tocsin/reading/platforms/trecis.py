@@ -3,12 +3,14 @@
 import re
 from typing import Any
 
+from tocsin.ontology import TYPES, TYPES_OF_2018
 from tocsin.reading.platforms.details import details, first_text, parts
 from tocsin.reading.rows import Fields, Found, Judged, Page, Shape
 from tocsin.records import LEVELS
 
 SIGNS = {"annotator", "events", "postID"}
 
+_FULL_NAMES = {name.partition("-")[2]: name for name in (*TYPES, *TYPES_OF_2018)}
 _BATCH = re.compile(r"(?<=\d{4})[A-Z]$")
 
 
@@ -23,21 +25,24 @@ def read(row: Fields) -> Shape:
         )
     if "postID" not in row or "eventID" not in row:
         return None
-    extra = {"categories": row.get("postCategories") or row.get("categories") or []} | details(
+    given = row.get("postCategories") or row.get("categories") or []
+    names = given if isinstance(given, list) else re.findall(r"[\w-]+", first_text(given) or "")
+    categories = [_FULL_NAMES.get(name, name) for name in names if isinstance(name, str)]
+    extra = {"categories": categories} | details(
         priority=row.get("postPriority") or row.get("priority"),
         event=_BATCH.sub("", first_text(row["eventID"]) or ""),  # Batches of one event.
         event_type=row.get("eventType"),
     )
     # Its `timestamp` is when it was judged.
-    return [Judged(row["postID"], first_text(row.get("postText"), row.get("text"), ""), None, extra)]
+    return [
+        Judged(row["postID"], first_text(row.get("postText"), row.get("text"), ""), None, extra)
+    ]
 
 
 def combined(one: Found, other: Found) -> Found:
     """Two judgements of a post, as the track joins them: every type, and the higher priority."""
     labels = one.extra | other.extra
-    kinds = [found.extra["categories"] for found in (one, other)]
-    if all(isinstance(names, list) for names in kinds):
-        labels["categories"] = kinds[0] + [name for name in kinds[1] if name not in kinds[0]]
+    labels["categories"] = list(dict.fromkeys(one.extra["categories"] + other.extra["categories"]))
     priorities: list[Any] = [found.extra.get("priority") for found in (one, other)]
     if known := [priority for priority in priorities if priority in LEVELS]:
         labels["priority"] = max(known, key=LEVELS.index)

@@ -1,23 +1,27 @@
 """What each stage accepts from its input. Anything else becomes a dead letter."""
 
 from base64 import b64decode
+from collections.abc import Sequence
 
 from tocsin.errors import BadRecordError
-from tocsin.reading.shapes import read_row
+from tocsin.reading.formats.json_rows import parse_row
+from tocsin.reading.shapes import Shapes
 from tocsin.reading.times import parse_time
-from tocsin.records import VECTOR_LIMIT, Post, Record, dumps, from_json, loads, new_post, parse_json
+from tocsin.records import VECTOR_LIMIT, Post, Record, dumps, from_json, loads, new_post
 from tocsin.runtime.kafka.envelopes import MAX_RECORD_BYTES
-from tocsin.settings import InputSettings
 
 _ROOM_FOR_STAGES = 50_000
 _VECTOR_BYTES = bytes(value % 256 for value in range(-VECTOR_LIMIT, VECTOR_LIMIT + 1))
 
 
-def decode_input(value: bytes, settings: InputSettings) -> Record | None:
-    """A message from any producer: one of our records, or a post in a shape of its own."""
-    row = parse_json(value)
+def decode_input(value: bytes, shapes: Shapes) -> Record | Sequence[Record | BadRecordError]:
+    """A message from any producer: one of our records, or posts in a shape of their own."""
+    try:
+        row = parse_row(value.decode("utf-8-sig"))
+    except UnicodeError:
+        raise BadRecordError("not valid JSON: it is not UTF-8") from None
     if "format_version" not in row or row.get("kind") not in ("post", "deletion", "mark"):
-        return read_row(row, settings)
+        return shapes.message(row)
     record = from_json("posts", row)
     if not isinstance(record, Post):
         return record

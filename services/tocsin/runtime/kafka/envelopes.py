@@ -2,7 +2,7 @@
 
 import time
 from base64 import b64encode
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -19,7 +19,7 @@ RETRIED = "tocsin-retried"
 MAX_RECORD_BYTES = 700_000
 """Leaves room under Kafka's 1 MB for what the stages add, and for base64 in a dead letter."""
 
-Decoder = Callable[[bytes], Record | None]
+Decoder = Callable[[bytes], Record | Sequence[Record | BadRecordError]]
 
 
 @dataclass(slots=True)
@@ -40,25 +40,38 @@ class Envelope:
     """A dead letter that was sent again, and rejected again."""
 
 
-def unwrap(fetched: Fetched, decode: Decoder, stream: str) -> Envelope:
+def unwrap(messages: Iterable[Fetched], decode: Decoder, stream: str) -> list[Envelope]:
+    return [envelope for message in messages for envelope in _unwrap(message, decode, stream)]
+
+
+def _unwrap(fetched: Fetched, decode: Decoder, stream: str) -> list[Envelope]:
+    """At least one. A page of tweets gives several, which a worker commits together."""
     partition, after, message = fetched
     if message is None or (value := message.value()) is None:  # A tombstone is not a post.
-        return Envelope(partition, after)
+        return [Envelope(partition, after)]
     headers = dict(message.headers() or ())
     try:
-        record = decode(value)
+        decoded = decode(value)
     except Exception as error:  # Whatever one message provokes, it must not stop the stream.
-        rejection = Rejection(
-            origin=f"{partition}@{after - 1}",
-            reason=str(error) if isinstance(error, BadRecordError) else type(error).__name__,
-            payload=b64encode(value).decode() if len(value) <= MAX_RECORD_BYTES else None,
-        )
-        return Envelope(partition, after, rejection, size=len(value), retried=RETRIED in headers)
+        reason = str(error) if isinstance(error, BadRecordError) else type(error).__name__
+        decoded = [BadRecordError(reason)]
     sequence = _number(headers.get(_sequence_header(stream)))
-    if isinstance(record, Mark) and sequence is None:
-        return Envelope(partition, after)
     received = _number(headers.get(RECEIVED)) or _timestamp(message)
-    return Envelope(partition, after, record, sequence, received, len(value))
+    envelopes: list[Envelope] = []
+    # The message goes with its first rejection only, so that a retry sends it once.
+    payload = value if len(value) <= MAX_RECORD_BYTES else None
+    for record in decoded if isinstance(decoded, Sequence) else [decoded]:
+        if isinstance(record, BadRecordError):
+            kept, payload = None if payload is None else b64encode(payload).decode(), None
+            rejection = Rejection(
+                origin=f"{partition}@{after - 1}", reason=str(record), payload=kept
+            )
+            envelopes.append(
+                Envelope(partition, after, rejection, size=len(value), retried=RETRIED in headers)
+            )
+        elif sequence is not None or not isinstance(record, Mark):
+            envelopes.append(Envelope(partition, after, record, sequence, received, len(value)))
+    return envelopes or [Envelope(partition, after)]
 
 
 def wrap(

@@ -37,13 +37,16 @@ def export(
         registry, checkpoint = Registry(cluster), last_checkpoint(cluster, "clusterer")
         replays, classifiers = registry.entries("replay"), registry.entries("classifier")
         encoder = registry.first("encoder")
-        draft.models = {
+        models = {
             "encoder": Manifest.of(encoder).summary() if encoder else None,
             "classifier": classifiers[-1] if classifiers else None,
         }
         ranking = last_checkpoint(cluster, "ranker").settings
-        draft.settings = checkpoint.settings | ranking | {"stream": cluster.stream}
-        draft.inputs = [file for replay in replays for file in replay["inputs"]]
+        draft.about = {
+            "models": models,
+            "settings": checkpoint.settings | ranking | {"stream": cluster.stream},
+            "inputs": [file for replay in replays for file in replay["inputs"]],
+        }
         draft.dropped.update(checkpoint.dropped, notices=sum(r["notices"] for r in replays))
     return Results(out)
 

@@ -78,10 +78,7 @@ class Owner(Role):
         batch = self._merger.take(BATCH, time.monotonic())
         if len(batch) < BATCH:
             self._reader.pause_only(self._merger.full())
-            fetched = [
-                unwrap(message, self._decode, self.cluster.stream)
-                for message in self._reader.poll()
-            ]
+            fetched = unwrap(self._reader.poll(), self._decode, self.cluster.stream)
             self._merger.add(fetched, time.monotonic())
             batch += self._merger.take(BATCH, time.monotonic())
         return batch

@@ -1,7 +1,6 @@
 """Writing a corpus to `<stream>.posts`, exactly once and with its order stamped on it."""
 
 import time
-from bisect import bisect_right
 from collections.abc import Callable
 from datetime import datetime
 from itertools import islice
@@ -11,8 +10,8 @@ from confluent_kafka import KafkaException
 from tocsin.clock import SPAN, Clock
 from tocsin.errors import TocsinError
 from tocsin.logs import log
-from tocsin.reading.files import Corpus
-from tocsin.records import Mark, Post, digest, loads
+from tocsin.reading.files import Spool
+from tocsin.records import Deletion, Mark, Post, digest, loads
 from tocsin.replayer.pace import schedule
 from tocsin.runtime.kafka.cluster import Cluster, Partition
 from tocsin.runtime.kafka.envelopes import wrap
@@ -29,7 +28,7 @@ PATIENCE_SECONDS = 180.0
 
 
 def replay(
-    cluster: Cluster, corpus: Corpus, pace: PaceSettings, progress: Callable[[int, int], None]
+    cluster: Cluster, corpus: Spool, pace: PaceSettings, progress: Callable[[int, int], None]
 ) -> int:
     """Send what an earlier replay of the same corpus has not, and return how much that was."""
     job = _Replay(cluster, corpus, check_layout(cluster))
@@ -47,12 +46,10 @@ def replay(
 
 
 class _Replay:
-    def __init__(self, cluster: Cluster, corpus: Corpus, partitions: int) -> None:
+    def __init__(self, cluster: Cluster, corpus: Spool, partitions: int) -> None:
         self._cluster, self._corpus = cluster, corpus
         self._partitions = [Partition(cluster.name("posts"), n) for n in range(partitions)]
-        self._id = digest(
-            *(f"{r.key}{r.created_at}" if isinstance(r, Post) else r.id for r in corpus.records)
-        )
+        self._id = corpus.fingerprint()
         self._process = digest(str(time.time_ns()))
         self.found: int | None = None
         """How many records an earlier process had sent."""
@@ -61,21 +58,25 @@ class _Replay:
         self._began = False
 
     def send(self, pace: PaceSettings, progress: Callable[[int, int], None]) -> None:
-        cluster, records = self._cluster, self._corpus.records
+        cluster, total = self._cluster, self._corpus.size
         # Look before fencing, so that a replay that will be refused stops no other.
         self._resume()
-        if self.sent == len(records):
+        if self.sent == total:
             return
         writer = Writer(cluster, "replayer")
         sequence = self._resume()
-        first = self.sent
-        due, began = schedule(records[first:], pace), time.monotonic()
-        clock = Clock(r.created_at for r in records[:first] if isinstance(r, Post))
+        records = self._corpus.records()
+        clock = Clock(r.created_at for r in islice(records, self.sent) if isinstance(r, Post))
+        paced = schedule(records, pace)
+        following, began = next(paced, None), time.monotonic()
 
-        while self.sent < len(records):
-            progress(self.sent, len(records))
-            ready = first + bisect_right(due, time.monotonic() - began)
-            batch = records[self.sent : min(ready, self.sent + TRANSACTION_RECORDS)]
+        while following:
+            progress(self.sent, total)
+            batch: list[Post | Deletion] = []
+            elapsed = time.monotonic() - began
+            while following and following[0] <= elapsed and len(batch) < TRANSACTION_RECORDS:
+                batch.append(following[1])
+                following = next(paced, None)
             if batch:
                 with writer.transaction():
                     for record in batch:
@@ -94,17 +95,15 @@ class _Replay:
                     writer.send(entry(cluster, "replay", self._id, position))
                 self.sent += len(batch)
                 self._began, self.last_commit = True, time.monotonic()
-            if self.sent >= ready:
+            if len(batch) < TRANSACTION_RECORDS:
                 writer.idle()
                 time.sleep(TICK_SECONDS)
-        progress(self.sent, len(records))
+        progress(self.sent, total)
 
     def _send_rejections(self, writer: Writer, start: int, end: int) -> None:
         """Each transaction takes its share of the rows that the reader rejected."""
-        rejections, total = self._corpus.rejections, len(self._corpus.records)
-        for rejection in rejections[
-            len(rejections) * start // total : len(rejections) * end // total
-        ]:
+        count, total = self._corpus.rejected, self._corpus.size
+        for rejection in self._corpus.rejections(count * start // total, count * end // total):
             writer.send(wrap(rejection, self._cluster.only_partition("dead-letters")))
 
     def _entry(self, sent: int, sequence: int, clock: Clock) -> Entry:
@@ -113,7 +112,7 @@ class _Replay:
             "process": self._process,
             "inputs": self._corpus.checksums,
             "notices": self._corpus.notices,
-            "records": len(self._corpus.records),
+            "records": self._corpus.size,
             "sent": sent,
             "sequence": sequence,
             "clock": clock.now,
@@ -138,9 +137,9 @@ class _Replay:
         ):
             tail = (loads("clustered", message.value() or b"") for message in batch)
             clocks += [r.clock for r in tail if isinstance(r, Post) and r.clock]
-        posts = (r.created_at for r in self._corpus.records[self.sent :] if isinstance(r, Post))
-        times = list(islice(posts, SPAN))
-        if times and clocks and (begins := Clock(times).now) < max(clocks):
+        posts = (r.created_at for r in self._corpus.records(self.sent) if isinstance(r, Post))
+        times = list(islice(posts, SPAN)) if clocks else []
+        if times and (begins := Clock(times).now) < max(clocks):
             raise TocsinError(
                 f"These posts begin about {begins:%Y-%m-%d %H:%M}, but the clock of the stream "
                 f"{self._cluster.stream} has reached {max(clocks):%Y-%m-%d %H:%M}, and never goes "

@@ -14,6 +14,7 @@ from typing import NoReturn
 from tocsin import records
 from tocsin.errors import BadRecordError, StateMismatchError, TocsinError
 from tocsin.logs import log
+from tocsin.reading.shapes import Shapes
 from tocsin.reading.times import parse_time
 from tocsin.runtime.kafka.cluster import Cluster, Offsets, Partition
 from tocsin.runtime.kafka.decoding import decode_classified, decode_input
@@ -107,7 +108,7 @@ def _encoder(cluster: Cluster, meter: Meter, settings: ServiceSettings, stop: Ev
         worker_id=settings.worker_id or uuid.uuid4().hex,
         inputs=list(dict.fromkeys([posts, source])),
         output=cluster.name("encoded"),
-        decode=partial(decode_input, settings=settings),
+        decode=partial(decode_input, shapes=Shapes(settings)),
         enrol=enrol,
     )
 

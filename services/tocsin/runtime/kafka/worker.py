@@ -48,8 +48,7 @@ class Worker(Role):
     def consume(self) -> list[Envelope]:
         if self._membership.poll():
             return self._reassign()
-        fetched = self._reader.poll(most=self._most)
-        return [unwrap(message, self._decode, self.cluster.stream) for message in fetched]
+        return unwrap(self._reader.poll(most=self._most), self._decode, self.cluster.stream)
 
     def compute(self, batch: list[Envelope]) -> list[Outgoing]:
         began = time.monotonic()

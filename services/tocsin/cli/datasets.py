@@ -1,0 +1,29 @@
+"""The command that downloads corpora."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from tocsin.cli.options import Overwrite, option
+
+
+def fetch(
+    name: Annotated[
+        Literal["crisislex-t26", "crisislex-t6", "all"], typer.Argument(help="The set to fetch.")
+    ] = "all",
+    out: Annotated[Path, option("out", "Each set gets a folder in this one.")] = Path("datasets"),
+    source: Annotated[
+        str | None, option("source", "The address of a mirror of the CrisisLex repository.")
+    ] = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Download the CrisisLex sets of labelled tweets, which are under the MIT licence."""
+    from tocsin.cli.terminal import console, harmless, progress
+    from tocsin.datasets import crisislex
+
+    for chosen in crisislex.SETS if name == "all" else [name]:
+        with progress("Files") as update:
+            folder = crisislex.fetch(chosen, out, source or crisislex.SOURCE, overwrite, update)
+        console.print(harmless(f"{folder} holds the set by {crisislex.SETS[chosen][1]}."))
+    console.print(harmless(f"Try: tocsin run {folder} --out results"))

@@ -1,0 +1,1 @@
+"""Openly licensed corpora, to download."""

@@ -1,0 +1,114 @@
+"""The four stages joined in one process, with checkpoints to resume from."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import orjson
+
+from tocsin.classifier.stage import Classifier
+from tocsin.clusterer.stage import Clusterer
+from tocsin.encoder.models import fetch
+from tocsin.encoder.stage import Encoder
+from tocsin.errors import StateMismatchError
+from tocsin.folders import CHECKPOINT, checkpoints, flush
+from tocsin.ranker.stage import Ranker
+from tocsin.records import Record
+from tocsin.runtime.stages import StatefulStage
+from tocsin.settings import InputSettings, Settings
+from tocsin.snapshots import Snapshot
+from tocsin.store.results import Draft
+
+CHECKPOINT_SECONDS = 5.0
+CHECKPOINT_SHARE = 0.02
+"""Checkpoints come further apart rather than take more of the time than this."""
+
+
+class Pipeline:
+    def __init__(self, settings: Settings, vectors: Path | None = None) -> None:
+        self._classifier = Classifier(settings.classifier, settings.threads)
+        self.encoder = Encoder(fetch(settings), settings.threads, vectors)
+        manifest = self.encoder.manifest
+        self._clusterer = Clusterer(settings, manifest.fingerprint, manifest.calibration)
+        self._ranker = Ranker(settings)
+        self.stateful: dict[str, StatefulStage] = {
+            "clusterer": self._clusterer,
+            "ranker": self._ranker,
+        }
+        self.dropped = self._clusterer.dropped
+        self._models = {
+            "encoder": manifest.summary(),
+            "classifier": {"fingerprint": self._classifier.manifest.fingerprint},
+        }
+        reading = {field.name: getattr(settings, field.name) for field in fields(InputSettings)}
+        self._settings = self._clusterer.settings | self._ranker.settings | reading
+
+    def rank(self, encoded: Sequence[Record]) -> list[Record]:
+        return self._ranker.process(self._clusterer.process(self._classifier.process(encoded)))
+
+    def about(self, inputs: list[dict[str, str]]) -> dict[str, Any]:
+        """All that the results depend on."""
+        return {"models": self._models, "settings": self._settings, "inputs": inputs}
+
+
+def check_same_run(earlier: dict[str, Any], now: dict[str, Any], out: Path) -> None:
+    """Files may have been renamed or moved since."""
+
+    def facts(about: dict[str, Any]) -> dict[str, Any]:
+        options = {f"--{key.replace('_', '-')}": value for key, value in about["settings"].items()}
+        models = {name: (model or {}).get("fingerprint") for name, model in about["models"].items()}
+        files = [file["sha256"] for file in about["inputs"]]
+        return {"input": files} | models | options
+
+    then, given = facts(earlier), facts(orjson.loads(orjson.dumps(now)))
+    if changed := [name for name in then if then[name] != given.get(name)]:
+        differences = (f"{n} {then[n]}" if n.startswith("-") else f"another {n}" for n in changed)
+        raise StateMismatchError(
+            f"The run in {out} was made with {', '.join(differences)}. Resume it with the same, "
+            "or start again with --overwrite and no --resume."
+        )
+
+
+class Checkpoints:
+    """The store commits only here, just after the stages' state is on disk.
+
+    So whenever the process dies, the store names a checkpoint that it agrees with.
+    """
+
+    def __init__(self, pipeline: Pipeline, draft: Draft, about: dict[str, Any]) -> None:
+        self._pipeline, self._draft, self._about = pipeline, draft, about
+        self._due = time.monotonic() + CHECKPOINT_SECONDS
+
+    def restore(self) -> int:
+        """Returns how many records are done."""
+        if done := self._draft.store.done():
+            snapshot = Snapshot.unpack(self._file(done).read_bytes())
+            check_same_run(snapshot.values["about"], self._about, self._draft.folder.parent)
+            for name, stage in self._pipeline.stateful.items():
+                stage.restore(snapshot.arrays[name].tobytes())
+            self._pipeline.dropped.update(snapshot.values["dropped"])
+        return done
+
+    def reached(self, done: int, last: bool) -> None:
+        """A run that has one gets a last one, in case writing its files fails."""
+        began, earlier = time.monotonic(), checkpoints(self._draft.folder)
+        if not (earlier if last else began >= self._due):
+            return
+        states = {
+            name: np.frombuffer(stage.snapshot(), np.uint8)
+            for name, stage in self._pipeline.stateful.items()
+        }
+        values = {"about": self._about, "dropped": dict(self._pipeline.dropped)}
+        self._file(done).write_bytes(Snapshot(values, states).pack())
+        flush(self._file(done))
+        self._draft.store.commit(done)
+        for file in set(earlier) - {self._file(done)}:
+            file.unlink()
+        now = time.monotonic()
+        self._due = now + max(CHECKPOINT_SECONDS, (now - began) / CHECKPOINT_SHARE)
+
+    def _file(self, done: int) -> Path:
+        return self._draft.folder / f"{CHECKPOINT}{done}"
