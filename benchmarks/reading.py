@@ -11,6 +11,7 @@ import time
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -42,7 +43,7 @@ def as_lines(path, texts, count, opener=open):
 
 
 def as_gzip(path, texts, count):
-    as_lines(path, texts, count, lambda path, mode: gzip.open(path, mode, 1))
+    as_lines(path, texts, count, partial(gzip.open, compresslevel=1))
 
 
 def as_array(path, texts, count):

@@ -1,11 +1,13 @@
 import json
 from contextlib import suppress
 from datetime import UTC, datetime
+from functools import partial
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.inputs import read_content, rejected, seen
 from tests.making import START, at, row, write_lines
 from tocsin.errors import BadRecordError, TocsinError
 from tocsin.reading.files import read
@@ -18,20 +20,7 @@ TWO_POSTS = [("1786335000000000010", at(0), "NA"), ("1786335000000000011", at(1)
 
 @pytest.fixture
 def load(tmp_path):
-    def load(content, **settings):
-        path = tmp_path / "posts"
-        path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return read([path], InputSettings(**settings))
-
-    return load
-
-
-def seen(corpus):
-    return [(post.id, post.created_at, post.text) for post in corpus.posts]
-
-
-def rejected(corpus):
-    return {int(r.origin.rpartition(":")[2]): r.reason for r in corpus.rejections}
+    return partial(read_content, tmp_path)
 
 
 def table(header="id,created_at,text", separator=",", end="\n", quote='"'):
@@ -142,6 +131,8 @@ def test_each_bad_line_is_rejected_with_its_reason_and_the_rest_goes_on(load):
         "3 May 2024 10:00",
         "03-May-24 10:00",
         "May 3, 2024 10:00 AM",
+        "May 3, 2024 at 10:00am",
+        "2024/5/3 10:00:00 UTC",
         1714730400,
         "1714730400000",
         1714730400000000,
@@ -167,6 +158,9 @@ def test_times(value):
         True,
         [],
         "2024-13-01",
+        "2024/05/03 25:00",
+        "May 2024 10:00",
+        "1.71473E+12",
         "2024-05-03 10:00 EST",
         "0001-01-01T00:00+05:00",
     ],
@@ -185,6 +179,68 @@ def test_day_and_month_are_settled_by_the_file_or_by_the_option_and_never_guesse
     assert load(ambiguous + "2,13/05/2024 10:00,b\n").posts[0].created_at == START
     assert load(ambiguous + "2,05/13/2024 10:00,b\n").posts[0].created_at.month == 3
     assert list(rejected(load(ambiguous + "2,05/13/2024,b\n", date_order="dmy"))) == [3]
+    with pytest.raises(TocsinError, match=r"both ways round.*posts:3.*posts:4"):
+        load(ambiguous + "2,13/05/2024,b\n3,05/13/2024,c\n")
+
+
+def test_the_proof_of_the_order_may_come_first_or_long_after(load):
+    ambiguous = "".join(f"{n},03/05/2024 10:00,a\n" for n in range(3000))
+    for rows in (ambiguous + "x,13/05/2024,b\n", "x,13/05/2024,b\n" + ambiguous):
+        posts = load("id,created_at,text\n" + rows).posts
+        assert [post.id for post in posts] == [*map(str, range(3000)), "x"]
+        assert {post.created_at for post in posts[:-1]} == {START}
+
+
+@pytest.mark.parametrize(("clock", "hour"), [("12:05 AM", 0), ("12:05 PM", 12), ("1:05:00 PM", 13)])
+def test_a_clock_of_twelve_hours(clock, hour):
+    assert parse_time(f"5/3/2024 {clock}", "mdy") == START.replace(hour=hour, minute=5)
+
+
+@given(st.datetimes(datetime(1990, 1, 1), datetime(2060, 1, 1)))  # noqa: DTZ001
+def test_every_spelling_of_a_time_gives_that_time(time):
+    time = time.replace(microsecond=0, tzinfo=UTC)
+    spellings = {
+        "auto": ["%a %b %d %H:%M:%S +0000 %Y", "%Y/%m/%d %H:%M:%S", "%d %B %Y %I:%M:%S %p"],
+        "dmy": ["%d/%m/%Y %H:%M:%S", "%d.%m.%Y, %H:%M:%S", "%H:%M:%S %d-%m-%Y"],
+        "mdy": ["%m/%d/%Y %I:%M:%S %p", "%Y-%m-%d %H:%M:%S"],
+    }
+    for order, forms in spellings.items():
+        assert {parse_time(time.strftime(form), order) for form in forms} == {time}
+    assert {parse_time(int(time.timestamp()) * 10**n) for n in (0, 3, 6)} == {time}
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        'text,label\nb,x\n\n"a, too",y\n',
+        "Labelled in May\nLabel;Text\nx;b\ny;a, too\n",
+        "text\nb\na, too\n",
+        '{"text": "b"}\n{"text": "a, too"}',
+    ],
+)
+def test_a_file_with_no_ids_or_times_is_taken_in_its_own_order_with_a_notice(load, content, caplog):
+    assert [(post.id, post.text) for post in load(content).posts] == [("1", "b"), ("2", "a, too")]
+    assert "own order" in caplog.text
+    assert "row numbers" in caplog.text
+
+
+def test_files_with_no_times_follow_one_another(tmp_path):
+    files = [write_lines(tmp_path / n, [{"text": n}, {"text": n * 2}]) for n in "ba"]
+    assert [post.text for post in read(files, InputSettings()).posts] == ["b", "bb", "a", "aa"]
+
+
+@pytest.mark.parametrize(("field", "reason"), [("id", "no id"), ("created_at", "no time")])
+def test_a_field_that_other_rows_have_is_not_made_up(load, field, reason):
+    lacking = {name: value for name, value in row(1, "a").items() if name != field}
+    corpus = load("\n".join(map(json.dumps, [lacking, row(2, "b"), lacking])))
+    assert [post.id for post in corpus.posts] == ["2"]
+    assert [found.startswith(reason) for found in rejected(corpus).values()] == [True, True]
+
+
+@pytest.mark.parametrize("option", ["id_field", "time_field", "text_field"])
+def test_a_misspelt_option_is_an_error_and_nothing_stands_in(load, option):
+    with pytest.raises(TocsinError, match="--" + option.replace("_", "-")):
+        load("id,text\n1786335000000000010,a\n", **{option: "nope"})
 
 
 def test_a_twitter_id_gives_the_time_and_other_columns_are_kept(load):
@@ -203,17 +259,17 @@ def test_rounded_ids_get_a_message_and_stay_apart(load, caplog):
     assert "spreadsheet has rounded" in caplog.text
 
 
-def test_twitter_v1_gives_whole_text_deletions_and_notices(load):
-    base = {"created_at": "Fri May 03 10:00:00 +0000 2024", "text": "cut…"}
-    lines = [
-        {**base, "id": 1.0e18, "id_str": "11", "extended_tweet": {"full_text": "Water &amp; food"}},
-        {"limit": {"track": 12}},
-        {**base, "id_str": "12", "retweeted_status": {"full_text": "Two trapped"}},
-        {"delete": {"status": {"id_str": "11"}}},
-    ]
-    corpus = load("\n".join(map(json.dumps, lines)))
-    assert seen(corpus) == [("11", START, "Water & food"), ("12", START, "Two trapped")]
-    assert (corpus.records[-1], corpus.notices, corpus.rejections) == (Deletion(id="11"), 1, [])
+def test_under_a_rounded_id_only_the_same_text_and_time_is_a_repeat(load):
+    days = ["2024-05-03", "2024-05-04", "2024-05-04"]
+    corpus = load("id,created_at,text\n" + "".join(f"1.78634E+18,{day},a\n" for day in days))
+    first, second, third = (post.key for post in corpus.posts)
+    assert first != second == third
+
+
+@pytest.mark.parametrize("id", [1786335000000000011, 2**64 + 1, 10**30 + 1])
+@pytest.mark.parametrize("layout", ["{}", "[{}]"])
+def test_an_id_that_json_gives_as_a_number_stays_exact(load, id, layout):
+    assert load(layout.format(json.dumps(row(1, "a") | {"id": id}))).posts[0].id == str(id)
 
 
 def test_a_date_with_one_possible_order_needs_no_option():
@@ -249,8 +305,11 @@ def test_files_merge_by_time_and_a_deletion_follows_the_row_before_it(tmp_path):
     [
         ("", "empty"),
         ("a,b\n1,2\n", "--text-field"),
-        ('[\n{"id": 1}]', "JSON array"),
-        ("id,text\n1,a\n", "no time"),
+        ("id,kind,words\n1,comment,a\n2,comment,b\n", "--text-field"),
+        ("[]", "empty"),
+        ('[\n{"id": 1}]', "line 2, no text"),
+        ('{"limit": {"track": 1}}', "only notices"),
+        ("id,created_at,text\n1,,a\n", "no time"),
     ],
 )
 def test_a_file_with_no_usable_post_fails_and_says_why(load, content, cause):
@@ -280,7 +339,7 @@ def test_no_row_ends_in_a_traceback(changes, on_a_good_row):
         corpus = read(
             [(row(1, "a") if on_a_good_row else {}) | changes, row(2, "b")], InputSettings()
         )
-        assert len(corpus.records) + len(corpus.rejections) == 2
+        assert len(corpus.posts) + len(corpus.rejections) + corpus.notices == corpus.rows >= 2
         assert dumps([corpus.records, corpus.rejections])
 
 

@@ -70,7 +70,8 @@ def test_fsd_takes_the_papers_threshold_and_a_window_of_2000(tmp_path):
 
 def test_the_api_and_stdin_give_what_the_command_gives(demo, defaults, tmp_path):
     results = tocsin.run(read_lines(DEMO), tmp_path / "api", defaults)
-    command("run", "-", "--out", tmp_path / "stdin", input=DEMO.read_text())
+    printed = command("run", "-", "--out", tmp_path / "stdin", input=DEMO.read_text()).stdout
+    assert "Rows in 345 = posts 345 + deleted 0 + rejected 0 + repeats 0 + notices 0." in printed
     assert_same_results(demo[0], tmp_path / "api")
     assert_same_results(demo[0], tmp_path / "stdin")
     assert next(results.events()).title == read_lines(demo[0] / "events.jsonl")[0]["title"]
@@ -80,9 +81,9 @@ def test_every_row_is_accounted_for(defaults, tmp_path, monkeypatch):
     monkeypatch.setattr("tocsin.runtime.local.BATCH", 64)
     file = untidy_stream(tmp_path / "posts.jsonl", 600)
     counts = tocsin.run(file, tmp_path / "out", defaults).summary["counts"]
-    parts = [counts[name] for name in ("posts", "deleted", "rejected", "repeats")]
+    parts = [counts[name] for name in ("posts", "deleted", "rejected", "repeats", "notices")]
     assert all(parts)
-    assert sum(parts) == sum("text" in line for line in read_lines(file))
+    assert sum(parts) == counts["rows"] == len(read_lines(file))
 
 
 def test_unreadable_posts_form_no_false_event_and_are_counted(tmp_path):

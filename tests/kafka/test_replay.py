@@ -137,4 +137,5 @@ def test_a_corpus_older_than_the_live_posts_is_refused(stream, tmp_path):
 )
 def test_pace(pace, due):
     posts = [new_post("1", "a", at(minutes)) for minutes in (0, 3, 10**7)]
-    assert schedule([posts[0], Deletion(id="1"), *posts[1:]], pace) == due
+    records = [posts[0], Deletion(id="1"), *posts[1:]]
+    assert list(schedule(records, pace)) == list(zip(due, records, strict=True))

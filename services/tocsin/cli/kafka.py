@@ -90,6 +90,11 @@ def replay(files: Files, kafka: KafkaSettings, pace: PaceSettings, reading: Inpu
             else ""
         )
     )
+    posts = corpus.rows - corpus.rejected - corpus.notices
+    typer.echo(
+        f"Rows in {corpus.rows:,} = posts {posts:,} + rejected {corpus.rejected:,} + "
+        f"notices {corpus.notices:,}."
+    )
 
 
 def status(

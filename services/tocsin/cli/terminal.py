@@ -1,11 +1,11 @@
 """What the commands show a person. Post text stays text."""
 
 import re
-import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import datetime
 from itertools import count, islice, takewhile
+from time import monotonic
 from typing import TYPE_CHECKING
 
 import typer
@@ -42,22 +42,22 @@ def progress(doing: str) -> Iterator[Callable[[int, int], None]]:
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
     bar = Progress(*columns, console=errors, transient=True, speed_estimate_period=_PACE_SECONDS)
     task = bar.add_task(doing, total=None)
-    logged: float | None = None
+    first: tuple[float, int] | None = None
+    logged = 0.0
 
     def update(done: int, total: int) -> None:
-        nonlocal logged
-        if logged is None:  # What an earlier run did says nothing of the pace.
+        nonlocal first, logged
+        now = monotonic()
+        if first is None:  # What an earlier run did says nothing of the pace.
+            first, logged = (now, done), now
             bar.reset(task, completed=done, total=total)
-            logged = time.monotonic()
-        bar.update(task, completed=done, total=total)
         if errors.is_terminal:
+            bar.update(task, completed=done, total=total)
             bar.start()
-        elif time.monotonic() - logged > _LOG_SECONDS:
-            left = bar.tasks[0].time_remaining
-            log.info(
-                f"{doing}: {done:,} of {total:,}{f', about {span(left)} left' if left else ''}"
-            )
-            logged = time.monotonic()
+        elif now - logged > _LOG_SECONDS and done > first[1]:
+            left = (total - done) * (now - first[0]) / (done - first[1])
+            log.info(f"{doing}: {done:,} of {total:,}, about {_span(left)} left")
+            logged = now
 
     try:
         yield update
@@ -66,19 +66,11 @@ def progress(doing: str) -> Iterator[Callable[[int, int], None]]:
             bar.stop()
 
 
-def span(seconds: float) -> str:
-    """
-    >>> span(42), span(200), span(8000)
-    ('42 s', '3 min', '2 h 13 min')
-    """
+def _span(seconds: float) -> str:
+    if seconds < 90:
+        return f"{seconds:.0f} s"
     hours, minutes = divmod(round(seconds / 60), 60)
-    return (
-        f"{hours} h {minutes} min"
-        if hours
-        else f"{minutes} min"
-        if seconds >= 90
-        else f"{seconds:.0f} s"
-    )
+    return f"{hours} h {minutes} min" if hours else f"{minutes} min"
 
 
 def table(*columns: str | Column) -> Table:

@@ -1,5 +1,6 @@
 """A server's address, as people type it."""
 
+import re
 from ipaddress import ip_address
 from typing import Literal
 from urllib.parse import SplitResult, urlsplit
@@ -13,7 +14,8 @@ def address(typed: str, what: str, scheme: Literal["http", "ws"]) -> SplitResult
     """With TLS, unless its scheme says otherwise."""
     try:
         url = urlsplit(typed.strip() if "://" in typed else f"https://{typed.strip()}")
-        if url.hostname and url.hostname.encode("idna") and url.port != 0 and not url.fragment:
+        host = (url.hostname or "").encode("idna")
+        if re.fullmatch(rb"[\w.:-]+", host) and url.port != 0 and not url.fragment:
             return url._replace(scheme=scheme + "s" * _ENCRYPTED[url.scheme])
     except (ValueError, KeyError):
         pass

@@ -9,7 +9,7 @@ from http import HTTPStatus
 from http.client import HTTPException
 from threading import Event
 from typing import Any, NamedTuple, Protocol
-from urllib.error import HTTPError
+from urllib.error import HTTPError, URLError
 
 from websockets.exceptions import InvalidStatus, InvalidURI, WebSocketException
 from websockets.sync.client import ClientConnection
@@ -108,4 +108,5 @@ def _is_lasting(error: Exception) -> bool:
     if isinstance(error, HTTPError | InvalidStatus):
         status = error.code if isinstance(error, HTTPError) else error.response.status_code
         return status < HTTPStatus.INTERNAL_SERVER_ERROR and status not in _PASSING
-    return isinstance(getattr(error, "reason", error), ssl.SSLCertVerificationError | InvalidURI)
+    cause = error.reason if isinstance(error, URLError) else error
+    return isinstance(cause, ssl.SSLCertVerificationError | InvalidURI)

@@ -80,6 +80,7 @@ class Mastodon:
                 if start:
                     log.warning("The server's timeline is closed, so there may be a gap")
                 return
+            self.cursor = self.cursor or 1  # All that an empty timeline gains is new.
             for status in (status for status in reversed(page) if isinstance(status, dict)):
                 self._advance(status)
                 yield {"event": "update", "payload": status} if start else None

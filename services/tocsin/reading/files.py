@@ -7,6 +7,7 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from hashlib import blake2b
 from itertools import islice
+from typing import TypeVar
 
 import orjson
 
@@ -19,13 +20,22 @@ from tocsin.reading.sources import STDIN
 from tocsin.records import Deletion, Post, Rejection
 from tocsin.settings import InputSettings
 
+T = TypeVar("T")
+
+_CHUNK = 200
 _REPORT_EVERY = 1_000_000
 _SCHEMA = """
 PRAGMA journal_mode = OFF;
-PRAGMA cache_size = -131072;
+PRAGMA page_size = 65536;
+PRAGMA cache_size = -16384;
 CREATE TABLE records (time REAL NOT NULL, record BLOB NOT NULL);
 CREATE TABLE rejections (origin TEXT NOT NULL, reason TEXT NOT NULL);
 """
+
+
+def _chunks(items: Iterator[T]) -> Iterator[list[T]]:
+    """Python and SQLite each run faster when they do not take turns at every row."""
+    return iter(lambda: list(islice(items, _CHUNK)), [])
 
 
 @contextmanager
@@ -63,11 +73,14 @@ class Spool:
         self.checksums = reader.checksums
 
     def records(self, start: int = 0) -> Iterator[Post | Deletion]:
-        for (packed,) in islice(self._sorted(), start, None):
-            record = unpack(packed)
-            if self._labels and isinstance(record, Post) and record.id in self._labels:
-                record = replace(record, extra=record.extra | self._labels[record.id].extra)
-            yield record
+        for chunk in _chunks(islice(self._sorted(), start, None)):
+            records = [unpack(packed) for (packed,) in chunk]
+            yield from map(self._labelled, records) if self._labels else records
+
+    def _labelled(self, record: Post | Deletion) -> Post | Deletion:
+        if isinstance(record, Post) and record.id in self._labels:
+            return replace(record, extra=record.extra | self._labels[record.id].extra)
+        return record
 
     def fingerprint(self) -> str:
         """Of the records' ids, texts and times, in order, however their files were saved."""
@@ -92,13 +105,16 @@ class Spool:
         self._db.close()
 
     def _add(self, records: Iterable[tuple[float, bytes]]) -> None:
-        self.size += self._db.executemany("INSERT INTO records VALUES (?, ?)", records).rowcount
+        # sqlite3 looks for an adapter for bytes, but not for a bytearray.
+        for chunk in _chunks((time, bytearray(data)) for time, data in records):
+            self._db.executemany("INSERT INTO records VALUES (?, ?)", chunk)
+            self.size += len(chunk)
 
     def _sift(self, items: Iterable[Item]) -> Iterator[tuple[float, bytes]]:
         time = -math.inf
         for item in items:
             if isinstance(item, Packed):
-                data, post = item
+                data, post = item.data, item.post
                 if isinstance(post, Judged):
                     earlier = self._labels.get(post.id)
                     self._labels[post.id] = combined(earlier, post) if earlier else post

@@ -2,9 +2,11 @@
 
 import hashlib
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import closing
+from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from tocsin.errors import BadRecordError, TocsinError
 from tocsin.logs import log
@@ -19,8 +21,11 @@ from tocsin.settings import InputSettings
 Input = str | Path | Mapping[str, Any]
 """A file, a folder, '-' for standard input, or one post."""
 
+_START = "start"
 
-class Packed(NamedTuple):
+
+@dataclass(slots=True)
+class Packed:
     """A post or a deletion. `rows.unpack` makes the record."""
 
     data: bytes
@@ -32,6 +37,10 @@ Item = Packed | Rejection | Notice
 
 class NoPostError(TocsinError):
     """An input holds nothing that can be used."""
+
+    def __init__(self, name: str, reason: str) -> None:
+        super().__init__(f"{name} has no usable post: {reason}.")
+        self.reason = reason
 
 
 class Reader:
@@ -72,7 +81,8 @@ class Reader:
                 yield from self._file(file)
             except NoPostError as error:
                 reasons.append(str(error))
-                yield Rejection(origin=printable(file), reason=f"left out: {error}")
+                self._sources.pop()
+                yield Rejection(origin=printable(file), reason=f"left out: {error.reason}")
         if len(reasons) == len(files):
             why = reasons[0] if reasons else "It holds no file."
             raise TocsinError(f"The folder {printable(folder)} has no usable post. {why}")
@@ -80,24 +90,27 @@ class Reader:
             log.warning(f"Files left out: {len(reasons):,}. {reasons[0]}")
 
     def _file(self, path: str | Path) -> Iterator[Item]:
-        with Source(path) as source:
-            self._sources.append((printable(path), source.sha256))
+        with closing(Source(path)) as source:
+            self._sources.append((printable(path), source.hashed.sha256))
             yield from self._items(printable(path), source.rows(self._settings), path == STDIN)
+            source.hashed.finish()
 
     def _items(self, name: str, rows: Iterator[Row], live: bool = False) -> Iterator[Item]:
         """Nothing comes before a usable record has: an input with none is an error instead."""
-        outcomes = complete(self._outcomes(rows), name, self._times, live)
+        outcomes = complete(ordered_dates(self._outcomes(rows), name), name, self._times, live)
+        encoding = self._settings.encoding
         held: list[Rejection | Notice] | None = []
-        for place, outcome in ordered_dates(outcomes, name):
+        for place, outcome in outcomes:
             item: Item
             try:
-                if isinstance(outcome, BadRecordError):
+                if isinstance(outcome, Found):
+                    item = Packed(pack(outcome, encoding), outcome)
+                elif isinstance(outcome, BadRecordError):
                     raise outcome
-                if isinstance(outcome, Notice):
+                elif isinstance(outcome, Notice):
                     item = outcome
                 else:
-                    data = pack(outcome, self._settings.encoding)
-                    item = Packed(data, outcome if isinstance(outcome, Found) else None)
+                    item = Packed(pack(outcome, encoding), None)
             except BadRecordError as error:
                 item = Rejection(origin=f"{name}:{place}", reason=printable(str(error)))
             if held is None:
@@ -110,7 +123,7 @@ class Reader:
                 if len(held) >= FIRST_POST_WITHIN:
                     break
         if held is not None:
-            raise NoPostError(f"{name} has no usable post{_why(held, name)}.")
+            raise NoPostError(name, _why(held, name))
 
     def _outcomes(self, rows: Iterator[Row]) -> Iterator[Placed]:
         read, place = self._shapes.read, None
@@ -119,7 +132,7 @@ class Reader:
                 for outcome in read(row):
                     yield place, outcome
         except TocsinError as error:  # What came before the fault is kept.
-            where = "start" if place is None else f"after {place}"
+            where = _START if place is None else f"after {place}"
             yield (
                 where,
                 BadRecordError(str(error) if place is None else f"the rest is lost: {error}"),
@@ -127,10 +140,10 @@ class Reader:
 
 
 def _why(held: list[Rejection | Notice], name: str) -> str:
-    among = f" among its first {FIRST_POST_WITHIN:,} rows" if len(held) >= FIRST_POST_WITHIN else ""
     first = next((item for item in held if isinstance(item, Rejection)), None)
     if first is None:
-        return f"{among}: {'it holds only notices' if held else 'it is empty'}"
-    if first.origin == f"{name}:start":
-        return f": {first.reason}"
-    return f"{among} ({first.origin}: {first.reason})"
+        why = "it holds only notices" if held else "it is empty"
+    else:
+        place = first.origin.removeprefix(f"{name}:")
+        why = first.reason if place == _START else f"at line {place}, {first.reason}"
+    return why + f" (gave up after {len(held):,} rows)" * (len(held) >= FIRST_POST_WITHIN)

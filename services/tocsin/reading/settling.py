@@ -11,6 +11,7 @@ from tocsin.logs import log
 from tocsin.reading.rows import Found, Place
 from tocsin.reading.shapes import NO_ID, NO_TIME, Outcome
 from tocsin.reading.times import ROUNDED, UNIX_EPOCH, DateOrderError, orders_of, parse_time
+from tocsin.records import digest
 from tocsin.settings import DateOrder
 
 Placed = tuple[Place, Outcome]
@@ -41,6 +42,7 @@ def complete(
             break
 
     told: set[str] = set()
+    first_times: dict[str, datetime] = {}
 
     def tell(message: str) -> None:
         if message not in told:
@@ -63,8 +65,12 @@ def complete(
             elif "+" in post.id and ROUNDED.fullmatch(post.id):
                 tell(
                     "A spreadsheet has rounded the ids, as in 1.78634E+18. Posts are told apart by "
-                    "their text. For exact ids, export again with the id column formatted as text."
+                    "text and time. For exact ids, export again with that column formatted as text."
                 )
+                # The same text at another time is a copy by someone else, and must not be a repeat.
+                key, time = digest(post.id, ascii(post.text)), post.created_at
+                if first_times.setdefault(key, time) != time:
+                    post = post._replace(id=f"{post.id}@{time.timestamp():.0f}")
         yield place, post
 
 
@@ -76,7 +82,8 @@ def ordered_dates(rows: Iterator[Placed], name: str) -> Iterator[Placed]:
         place, post = row
         if isinstance(post, Found) and isinstance(written := post.created_at, str):
             if len(orders := orders_of(written)) == 1:
-                proofs.setdefault(orders[0], f"{written!r} at {name}:{place}")
+                if orders[0] not in proofs:
+                    proofs[orders[0]] = f"{written!r} at {name}:{place}"
             elif not proofs:
                 proofs, rows = _first_proof(rows, name)
             relied |= len(orders) > 1
@@ -87,7 +94,7 @@ def ordered_dates(rows: Iterator[Placed], name: str) -> Iterator[Placed]:
                 )
             try:
                 order: DateOrder = next(iter(proofs), "auto") if orders[1:] else orders[0]
-                post = post._replace(created_at=parse_time(written, order))
+                post = Found(post.id, post.text, parse_time(written, order), post.extra)
             except DateOrderError as error:
                 raise TocsinError(f"{name}:{place}: {error}.") from None
             except BadRecordError as error:

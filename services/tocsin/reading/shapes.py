@@ -1,6 +1,7 @@
 """One row or message, in whatever shape it came, as posts and deletions."""
 
 import re
+from collections.abc import Iterator
 from datetime import datetime
 from typing import Any
 
@@ -8,7 +9,7 @@ from tocsin.errors import BadRecordError
 from tocsin.reading.columns import Columns, find_columns, lookup, time_value
 from tocsin.reading.platforms import bluesky, mastodon, reddit, trecis, twitter
 from tocsin.reading.platforms.details import part, parts
-from tocsin.reading.rows import Fields, Found, Notice, Page, Shape, pack, unpack
+from tocsin.reading.rows import Fields, Found, Judged, Notice, Page, Shape, pack, unpack
 from tocsin.reading.times import orders_of, parse_time, time_of_tweet
 from tocsin.records import FORMAT_VERSION, MAX_ID_CHARACTERS, Deletion, Post
 from tocsin.settings import InputSettings
@@ -48,8 +49,7 @@ class Shapes:
                 if isinstance(shape, Page):
                     if in_page:
                         raise BadRecordError("a list of posts inside a list of posts")
-                    rows = [outcome for one in shape.rows for outcome in self.read(one, True)]
-                    return rows or [Notice()]
+                    return list(self._page(shape)) or [Notice()]
                 if shape is not None:
                     records: list[Outcome] = [self._platform(r, row, columns) for r in shape]
                     posted = any(isinstance(record, Found) for record in records)
@@ -74,6 +74,12 @@ class Shapes:
             except BadRecordError as error:
                 records.append(error)
         return records
+
+    def _page(self, page: Page) -> Iterator[Outcome]:
+        for number, row in enumerate(page.rows, 1):
+            for outcome in self.read(row, in_page=True):
+                bad = isinstance(outcome, BadRecordError)
+                yield BadRecordError(f"item {number}: {outcome}") if bad else outcome
 
     def _layout(self, names: tuple[str, ...]) -> tuple[Columns, bool]:
         if len(self._layouts) > _LAYOUTS_HELD:
@@ -102,7 +108,8 @@ class Shapes:
         id, text, time, extra = record
         if self._settings.id_field and columns.id:
             id = lookup(row, columns.id)
-        if self._settings.time_field and columns.time:
+        untimed = time is None and not isinstance(record, Judged)
+        if columns.time and (self._settings.time_field or untimed):
             time = time_value(row, columns)
         text, id = _text(text), _id(id)
         return type(record)(
@@ -122,9 +129,8 @@ class Shapes:
     def _time(self, value: Any) -> datetime | str:
         if value is None or value == "":
             raise BadRecordError(NO_TIME)
-        if self._settings.date_order == "auto" and orders_of(value):
-            return str(value)
-        return parse_time(value, self._settings.date_order)
+        order = self._settings.date_order
+        return value if order == "auto" and orders_of(value) else parse_time(value, order)
 
 
 def _text(value: Any) -> str:
@@ -136,6 +142,10 @@ def _text(value: Any) -> str:
 
 
 def _id(value: Any) -> str:
+    if type(value) is str and value.isalnum() and len(value) <= MAX_ID_CHARACTERS:
+        return value
+    if type(value) is int and 0 <= value < 2**64:
+        return str(value)
     if isinstance(value, float) and value.is_integer():
         value = int(value) if abs(value) < 2**53 else f"{value:.16E}"  # Past that, it is rounded.
     if isinstance(value, bool) or not isinstance(value, str | int | float) or value != value:
@@ -144,5 +154,5 @@ def _id(value: Any) -> str:
         raise BadRecordError(NO_ID)
     if len(text) > MAX_ID_CHARACTERS:
         raise BadRecordError(f"the id is longer than {MAX_ID_CHARACTERS:,} characters")
-    dressed = None if text.isalnum() else _DRESSED_ID.fullmatch(text)
+    dressed = _DRESSED_ID.fullmatch(text)
     return dressed[1] or dressed[2] if dressed else text

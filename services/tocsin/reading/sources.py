@@ -28,6 +28,7 @@ else:
 
 STDIN = "-"
 
+_RESULTS = "results.sqlite"
 _NOT_POSTS = re.compile(r"[._]|~\$|(readme|licen[cs]e)\b", re.IGNORECASE)
 # Reddit's dumps need a window of 2 GiB.
 _WIDEST_WINDOW: dict[int, int] = {zstd.DecompressionParameter.window_log_max: 31}
@@ -49,11 +50,13 @@ def files_in(folder: Path) -> Iterator[Path]:
     def fail(error: OSError) -> None:
         raise TocsinError(f"Cannot read {printable(error.filename)}: {error.strerror}.")
 
+    if (folder / _RESULTS).exists():
+        raise TocsinError(f"{printable(folder)} holds a run's results. Name the files of posts.")
     for parent, folders, names in os.walk(folder, onerror=fail):
         folders[:] = sorted(
             name
             for name in folders
-            if not (_NOT_POSTS.match(name) or Path(parent, name, "results.sqlite").exists())
+            if not (_NOT_POSTS.match(name) or Path(parent, name, _RESULTS).exists())
         )
         paths = (Path(parent, name) for name in sorted(names) if not _NOT_POSTS.match(name))
         yield from filter(Path.is_file, paths)
@@ -63,34 +66,42 @@ def printable(path: str | Path) -> str:
     return "stdin" if path == STDIN else str(path).encode(errors="backslashreplace").decode()
 
 
-class Source(io.RawIOBase):
-    """One input's bytes, which are hashed as they pass."""
-
-    def __init__(self, path: str | Path) -> None:
-        self.sha256 = hashlib.sha256()
-        self._file: io.FileIO | None = None
-        try:
-            self._file = io.FileIO(0 if path == STDIN else path, closefd=path != STDIN)
-        except OSError as error:
-            raise TocsinError(f"Cannot read {printable(path)}: {error.strerror}.") from None
+class _Hashing(io.RawIOBase):
+    def __init__(self, file: io.FileIO) -> None:
+        self._file, self.sha256, self.ended = file, hashlib.sha256(), False
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: Any) -> int:
-        size = self._file.readinto(buffer) or 0 if self._file else 0
+        size = self._file.readinto(buffer) or 0
         self.sha256.update(buffer[:size])
+        self.ended = not size
         return size
 
+    def finish(self) -> None:
+        """Hash what a file holds past the place where reading stopped."""
+        while not self.ended and self._file.seekable():
+            self.readinto(bytearray(2**20))
+
+
+class Source:
+    """One input, whose bytes are hashed as they pass: a pipe cannot be read twice."""
+
+    def __init__(self, path: str | Path) -> None:
+        try:
+            self._file = io.FileIO(0 if path == STDIN else path, closefd=path != STDIN)
+        except OSError as error:
+            raise TocsinError(f"Cannot read {printable(path)}: {error.strerror}.") from None
+        self.hashed = _Hashing(self._file)
+
     def close(self) -> None:
-        if self._file:
-            self._file.close()
-        super().close()
+        self._file.close()
 
     def rows(self, settings: InputSettings) -> Iterator[Row]:
         """Raises `TocsinError`, with a reason but no name, where the rest cannot be read."""
         with ExitStack() as cleanup:
-            data = raw = cleanup.enter_context(io.BufferedReader(self, 2**16))
+            data = raw = cleanup.enter_context(io.BufferedReader(self.hashed, 2**16))
             try:
                 for magic, unpack in _COMPRESSED.items():
                     if data is raw and magic.match(raw.peek(8)):
@@ -102,9 +113,8 @@ class Source(io.RawIOBase):
                     yield from text_rows(data, settings)
                     return
                 # These formats are read out of order.
-                if data is raw and self._file and self._file.seekable():
-                    while raw.read(2**20):
-                        pass
+                if data is raw and self._file.seekable():
+                    self.hashed.finish()
                     file: IO[bytes] = cleanup.enter_context(io.BufferedReader(self._file))
                 else:
                     shutil.copyfileobj(data, file := cleanup.enter_context(TemporaryFile()))

@@ -2,7 +2,7 @@
 
 import re
 import reprlib
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, date, datetime, time, timedelta
 from functools import lru_cache
 
 from dateutil import parser
@@ -14,16 +14,16 @@ UNIX_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
 _TWITTER_EPOCH = UNIX_EPOCH + timedelta(milliseconds=1288834974657)
 
+_LONGEST = 80
 _NUMBER = re.compile(r"\d+([.,]\d+)?")
 ROUNDED = re.compile(r"\d([.,]\d+)?[eE]\+\d+")
 """A long number, as a spreadsheet leaves it."""
 _COMPACT = re.compile(r"(19|20)\d{6}(\d{6})?")
-_MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec"
-_TWITTER = re.compile(
-    rf"\w{{3}} ({_MONTHS.replace(' ', '|')}) (\d\d) (\d\d:\d\d:\d\d) ([+-]\d{{4}}) (\d{{4}})"
-)
-_NUMERIC = re.compile(
-    r"(\d{1,4})([./-])(\d\d?)\2(\d{1,4}),? (\d\d?):(\d\d)(?::(\d\d))?(?: ?([AP])M)?(?: UTC)?"
+_MONTH_NAMES = "Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec"
+_MONTHS = {name: f"{number:02}" for number, name in enumerate(_MONTH_NAMES.split("|"), 1)}
+_TWITTER = re.compile(rf"\w{{3}} ({_MONTH_NAMES}) (\d\d) (\d\d:\d\d:\d\d) ([+-]\d{{4}}) (\d{{4}})")
+_DAY_AND_CLOCK = re.compile(
+    r"([^:]{5,}?\d),? (\d\d?)(:\d\d(?::\d\d)?)(?: ?([AP])M)?(?: UTC| GMT)?", re.ASCII
 )
 _TWITTER_ID = re.compile(r"[0-9]{15,19}")
 _DAY_AND_MONTH = re.compile(r"(?<![\w:./+-])(\d{1,2})([./-])(\d{1,2})\2(\d{4}|\d{2})(?!\d)")
@@ -37,13 +37,13 @@ class DateOrderError(BadRecordError):
 
 
 def parse_time(value: object, order: DateOrder = "auto") -> datetime:
-    if isinstance(value, bool) or not isinstance(value, str | int | float | date):
+    if isinstance(value, bool) or not isinstance(value, (str, int, float, date)):
         raise BadRecordError(f"the time {reprlib.repr(value)} is not a text or a number")
     try:
-        time = value if isinstance(value, datetime) else _parse(str(value).strip(), order)
-        if time.tzinfo is UTC:
-            return time
-        return time.astimezone(UTC) if time.tzinfo else datetime.combine(time, time.time(), UTC)
+        at = value if isinstance(value, datetime) else _parse(str(value).strip(), order)
+        if at.tzinfo is UTC:
+            return at
+        return at.astimezone(UTC) if at.tzinfo else datetime.combine(at, at.time(), UTC)
     except (ValueError, ArithmeticError):
         raise BadRecordError(
             f"cannot read the time {value!r:.60}; write it like 2024-05-03T10:00:00Z"
@@ -59,33 +59,40 @@ def time_of_tweet(post_id: str) -> datetime | None:
 
 def orders_of(value: object) -> tuple[DateOrder, ...]:
     """The orders of day and month that a time allows, or none if it is the same in both."""
-    if not isinstance(value, str) or value[4:5] == "-" or value.isdigit():
+    if not isinstance(value, str) or value[4:5] == "-" or len(value) > _LONGEST:
         return ()
-    if not (match := _DAY_AND_MONTH.search(value)):
+    if not ("/" in value or "." in value or "-" in value):
+        return ()
+    return _orders_of(value.partition(" ")[0]) or _orders_of(value)
+
+
+@lru_cache(maxsize=4096)
+def _orders_of(text: str) -> tuple[DateOrder, ...]:
+    if not (match := _DAY_AND_MONTH.search(text)):
         return ()
     first, second = int(match[1]), int(match[3])
-    if first == second or min(first, second) > 12 or max(first, second) > 31:
+    if first == second or (first > 12 and second > 12) or first > 31 or second > 31:
         return ()
     return ("dmy",) if first > 12 else ("mdy",) if second > 12 else ("dmy", "mdy")
 
 
 def _parse(text: str, order: DateOrder) -> datetime:
     """The usual forms come first: dateutil takes a hundred times as long."""
-    if len(text) > 80:
+    if len(text) > _LONGEST:
         raise ValueError(text)
     if text[4:5] == "-":
         try:
             return datetime.fromisoformat(text)
         except ValueError:
             pass
-    if _NUMBER.fullmatch(text) and not _COMPACT.fullmatch(text):
-        return _from_number(float(text.replace(",", ".")))
-    if tweeted := _TWITTER.fullmatch(text):
+    if ":" not in text:
+        if _NUMBER.fullmatch(text) and not _COMPACT.fullmatch(text):
+            return _from_number(float(text.replace(",", ".")))
+        if ROUNDED.fullmatch(text):
+            raise BadRecordError(f"a spreadsheet has rounded the time to {text}; export it as text")
+    elif len(text) == 30 and (tweeted := _TWITTER.fullmatch(text)):
         month, day, clock, offset, year = tweeted.groups()
-        number = _MONTHS.index(month) // 4 + 1
-        return datetime.fromisoformat(f"{year}-{number:02}-{day}T{clock}{offset}")
-    if ROUNDED.fullmatch(text):
-        raise BadRecordError(f"a spreadsheet has rounded the time to {text}; export it as text")
+        return datetime.fromisoformat(f"{year}-{_MONTHS[month]}-{day}T{clock}{offset}")
 
     if orders := orders_of(text):
         if order == "auto" and len(orders) > 1:
@@ -95,23 +102,14 @@ def _parse(text: str, order: DateOrder) -> datetime:
         if order != "auto" and order not in orders:  # dateutil would swap them silently.
             raise BadRecordError(f"the time {text!r} is not in the order {order}")
     day_first = bool(orders) and (orders[0] if order == "auto" else order) == "dmy"
-    return _from_digits(text, day_first) or _from_words(text, day_first)
-
-
-def _from_digits(text: str, day_first: bool) -> datetime | None:
-    if not (match := _NUMERIC.fullmatch(text)):
-        return None
-    first, _, second, third, hours, minutes, seconds, half = match.groups()
-    if len(first) == 4:
-        year, month, day = first, second, third
-    elif len(third) == 4:
-        year, month, day = (third, second, first) if day_first else (third, first, second)
-    else:
-        return None
-    hour = int(hours)
-    if half and hour <= 12:
-        hour = hour % 12 + 12 * (half == "P")
-    return datetime(int(year), int(month), int(day), hour, int(minutes), int(seconds or 0), 0, UTC)
+    if not (match := _DAY_AND_CLOCK.fullmatch(text)):
+        return _from_words(text, day_first)
+    day, hour, rest, half = match.groups()  # A file has few days, so dateutil's answers are kept.
+    if half and int(hour) <= 12:
+        hour = str(int(hour) % 12 + 12 * (half == "P"))
+    return datetime.combine(
+        _from_words(day, day_first), time.fromisoformat(hour.zfill(2) + rest), UTC
+    )
 
 
 @lru_cache(maxsize=4096)

@@ -19,7 +19,11 @@ _LAYOUTS = {16: (_EVENT2012, 0), 18: (_EVENT2012, 1), 13: (_EVENT2018, 0), 15: (
 _PLAIN_DATA = {
     *(f"numpy.{core}.multiarray._reconstruct" for core in ("core", "_core")),
     *(f"numpy.{core}.multiarray.scalar" for core in ("core", "_core")),
-    *("numpy.ndarray", "numpy.dtype", "datetime.date", "datetime.datetime"),
+    *(
+        "numpy.ndarray",
+        "numpy.dtype",
+    ),
+    *(f"datetime.{name}" for name in ("date", "datetime", "timedelta", "timezone")),
     "pandas._libs.tslibs.timestamps._unpickle_timestamp",
     "pandas._libs.tslibs.timestamps.Timestamp",
     "pandas._libs.tslibs.nattype.__nat_unpickle",

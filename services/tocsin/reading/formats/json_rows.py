@@ -40,7 +40,7 @@ def parse_row(line: str) -> dict[str, Any]:
     except orjson.JSONDecodeError:
         pass
     try:
-        row = _LENIENT.decode(_whole_characters(line))
+        row = _LENIENT.decode(_whole_characters(line.rstrip().removesuffix(",")))
     except (json.JSONDecodeError, RecursionError) as error:
         raise _invalid(error) from None
     if not isinstance(row, dict):

@@ -35,7 +35,8 @@ def sheet_rows(file: IO[bytes], settings: InputSettings) -> Iterator[Row]:
         values = islice(sheet.iter_rows(values_only=True), _MOST_ROWS)
         rows = enumerate(([_cell(value) for value in row] for row in values), 1)
         head = list(islice(rows, HEADER_WITHIN))
-        headers = [Header(list(map(str, cells)), settings) for _, cells in head]
+        top = [list(map(str, cells)) for _, cells in head]
+        headers = [Header(names, top[:number], settings) for number, names in enumerate(top)]
         if not (header := best_header(headers)):
             headless += [sheet.title] * any(any(cells) for _, cells in head)
             continue

@@ -3,7 +3,7 @@
 import csv
 import re
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -24,7 +24,13 @@ _TIME_LIKE = re.compile(r".{0,30}\d[-/.:]\d.{0,30}|\d{9,}")
 class Header:
     """A row of cells, if it were a table's names."""
 
-    def __init__(self, names: list[str], settings: InputSettings, separator: str = "") -> None:
+    def __init__(
+        self,
+        names: list[str],
+        above: Iterable[Sequence[Any]],
+        settings: InputSettings,
+        separator: str = "",
+    ) -> None:
         found = find_columns(names, settings)
         self.names, self.separator = names, separator
         self._id, self._text, self._time = (
@@ -35,16 +41,13 @@ class Header:
             f"{name} ({column + 1})".strip() if not name or name in names[:column] else name
             for column, name in enumerate(names[: 2**14])
         ]
-        self._all_named = all(names)
-
-    @property
-    def possible(self) -> bool:
-        return self._text is not None
-
-    @property
-    def certain(self) -> bool:
-        """A title may be the one word 'Text' too, or hold it: 'Message, sent in May'."""
-        return self.possible and (self._id is not None or self._time is not None)
+        self._all_named, self.width = all(names), _filled(names)
+        self.certain = self._text is not None and (self._id is not None or self._time is not None)
+        # One name proves little: a title may hold it, and so may a row under an unknown header.
+        self.possible = self.certain or (
+            self._text is not None
+            and (bool(settings.text_field) or all(_filled(row) < self.width for row in above))
+        )
 
     def fields(self, cells: list[Any]) -> dict[str, Any] | BadRecordError | None:
         """None for an empty row, and for the header again."""
@@ -71,18 +74,19 @@ class Header:
         )
 
 
-def header_in(line: str, settings: InputSettings) -> Header | None:
+def header_in(line: str, above: Sequence[str], settings: InputSettings) -> Header | None:
     headers = []
     for separator in SEPARATORS if "\0" not in line else "":
         with suppress(csv.Error):
             names = [name.strip() for name in next(csv.reader([line], _dialect(separator)), [])]
-            headers.append(Header(names, settings, separator if names[1:] else _ONE_COLUMN))
+            rows = (earlier.split(separator) for earlier in above)
+            headers.append(Header(names, rows, settings, separator if names[1:] else _ONE_COLUMN))
     return best_header(headers)
 
 
 def best_header(headers: Sequence[Header]) -> Header | None:
     possible = (header for header in headers if header.possible)
-    return max(possible, key=lambda h: (h.certain, sum(map(bool, h.names)) > 1), default=None)
+    return max(possible, key=lambda h: (h.certain, h.width > 1), default=None)
 
 
 def table_rows(lines: Iterator[Line], header: Header) -> Iterator[Row]:
@@ -121,6 +125,10 @@ def table_rows(lines: Iterator[Line], header: Header) -> Iterator[Row]:
                     continue
         if (fields := header.fields(list(map(str.strip, cells)))) is not None:
             yield number, fields
+
+
+def _filled(cells: Sequence[Any]) -> int:
+    return sum(bool(str(cell).strip()) for cell in cells)
 
 
 def _is_quoted(cell: str) -> bool:

@@ -48,16 +48,18 @@ def _rows(pieces: Iterator[str], settings: InputSettings) -> Iterator[Row]:
         if piece.isspace() and len(head) < PIECE:
             continue
         written.append(piece)
-        if _ARRAY.match(written[0]):
+        if _OBJECT.match(written[0]) and written[0].rstrip().endswith(("[", "{")):
             return document_rows(whole)
         if _OBJECT.match(piece) and not headers and _ends_an_object(piece):
             return line_rows(lines_of(whole))
         if _OBJECT.match(written[0]):  # Over several lines, unless it is one line that was cut.
             if len(written) > 1:
                 return document_rows(whole)
+        elif _ARRAY.match(piece) and not headers:  # Perhaps under a title.
+            return document_rows(chain("\n" * (len(head) - 1), [piece], pieces))
         elif _EVENT.match(piece) and not headers:
             return event_rows(lines_of(whole))
-        elif header := header_in(piece, settings):
+        elif header := header_in(piece, written[:-1], settings):
             headers[header] = sum(line.endswith("\n") for line in head[:-1]) + 1
             if header.certain:
                 break

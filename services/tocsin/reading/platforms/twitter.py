@@ -14,7 +14,13 @@ _NOTICES = {
     *("errors", "meta", "__twarc"),
 }
 _V1_PARTS = ("entities", "extended_tweet", "retweeted_status", "user")
-_V2_PARTS = ("public_metrics", "referenced_tweets", "edit_history_tweet_ids", "note_tweet")
+_V2_PARTS = (
+    "public_metrics",
+    "referenced_tweets",
+    "edit_history_tweet_ids",
+    "note_tweet",
+    "__twarc",
+)
 SIGNS = {"id_str", "user", "delete", "data", "author_id", "allProperties", *_V2_PARTS, *_NOTICES}
 
 _OWN = frozenset(
@@ -44,25 +50,29 @@ def read(row: Fields) -> Shape:
         return [_v1(row)]
     if _is_page(row):
         return _page(row)
-    return [_v2(row)] if "text" in row and _is_v2(row) else None
+    return [_v2(row)] if _is_v2(row) else None
 
 
 def _is_v1(row: Fields) -> bool:
+    if row.keys().isdisjoint(("text", "full_text", "extended_tweet", "retweeted_status")):
+        return False
     if "id_str" not in row:
-        return "screen_name" in part(row, "user") and "created_at" in row
+        return "screen_name" in part(row, "user") and "id" in row
     return isinstance(row.get("id"), int) or any(part(row, name) for name in _V1_PARTS)
 
 
 def _is_v2(row: Fields) -> bool:
-    return any(isinstance(row.get(name), dict | list) for name in (*_V2_PARTS, "author", "__twarc"))
+    names = (*_V2_PARTS, "author") if "author_id" in row else _V2_PARTS
+    return "text" in row and any(isinstance(row.get(name), dict | list) for name in names)
 
 
 def _is_page(row: Fields) -> bool:
-    tweets = parts(row, "data") or [part(row, "data")]
+    first = (parts(row, "data") or [part(row, "data")])[0]
     beside = "result_count" in part(row, "meta") or not row.keys().isdisjoint(
         ("includes", "matching_rules", "__twarc")
     )
-    return "data" in row and (beside or _is_v2(tweets[0]) or "author_id" in tweets[0])
+    tweets = _is_v2(first) or first.keys() >= {"text", "author_id"}
+    return "data" in row and "text" not in row and (beside or tweets)
 
 
 def _v1(tweet: Fields) -> Found:
