@@ -223,9 +223,13 @@ def test_a_workbook_names_the_sheet_and_row_and_warns_of_rounded_ids(load, caplo
     assert "rounded the ids" in caplog.text
 
 
-def test_what_only_looks_like_a_workbook_is_named(load, monkeypatch):
+def test_a_zip_of_one_file_is_read_and_other_archives_are_named(load, monkeypatch):
     with ZipFile(file := io.BytesIO(), "w") as archive:
-        archive.writestr("posts.jsonl", LINES)
+        archive.writestr("may/posts.jsonl", LINES)
+        archive.writestr("__MACOSX/may/._posts.jsonl", "")
+    assert seen(load(file.getvalue())) == POSTS
+    with ZipFile(file, "a") as archive:
+        archive.writestr("more.jsonl", LINES)
     with pytest.raises(TocsinError, match=r"zip archive.*Unpack"):
         load(file.getvalue())
     with pytest.raises(TocsinError, match="Save it as plain xlsx"):

@@ -210,6 +210,7 @@ DELETIONS = {
         tweet_v2(4, "RT", referenced_tweets=[{"type": "retweeted", "id": "3", "text": SECRET}]),
         {"data": {"delete": {"tweet": {"id": "3", "author_id": "7"}}}},
     ],
+    "compliance": [tweet_v2(7, SECRET), {"id": "7", "action": "delete", "reason": "deleted"}],
     "jetstream": [skeet("a", SECRET), second_wire(skeet("a"))],
     "mastodon": [
         status(5, SECRET),
@@ -241,7 +242,7 @@ def test_a_deleted_text_is_in_no_result_not_even_as_a_reshare(defaults, tmp_path
         assert b"secretword" not in file.read_bytes().lower(), file.name
     counts = results.summary["counts"]
     assert counts["rows"] == len(rows) + len(kept)
-    assert (counts["deleted"] + counts["repeats"], counts["notices"]) == (11, 5)
+    assert (counts["deleted"] + counts["repeats"], counts["notices"]) == (12, 6)
 
 
 def test_the_store_remembers_a_deletion_that_the_clusterer_has_forgotten(tmp_path):

@@ -22,8 +22,9 @@ def fetch(
     from tocsin.cli.terminal import console, harmless, progress
     from tocsin.datasets import crisislex
 
-    for chosen in crisislex.SETS if name == "all" else [name]:
+    names = list(crisislex.SETS) if name == "all" else [name]
+    for chosen in names:
         with progress("Files") as update:
             folder = crisislex.fetch(chosen, out, source or crisislex.SOURCE, overwrite, update)
         console.print(harmless(f"{folder} holds the set by {crisislex.SETS[chosen][1]}."))
-    console.print(harmless(f"Try: tocsin run {folder} --out results"))
+    console.print(harmless(f"Try: tocsin run {out / names[0]} --out results"))

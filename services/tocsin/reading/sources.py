@@ -15,6 +15,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO, Any
+from zipfile import ZipFile
 
 from tocsin.errors import TocsinError
 from tocsin.reading.formats.texts import text_rows
@@ -129,9 +130,7 @@ def _binary_rows(file: IO[bytes], start: bytes, settings: InputSettings) -> Iter
     file.seek(0)
     try:
         if start.startswith(_ZIP):
-            from tocsin.reading.formats.sheets import sheet_rows
-
-            yield from sheet_rows(file, settings)
+            yield from _zipped_rows(file, settings)
         elif start.startswith(_NUMPY):
             from tocsin.reading.formats.arrays import array_rows
 
@@ -144,3 +143,18 @@ def _binary_rows(file: IO[bytes], start: bytes, settings: InputSettings) -> Iter
         raise
     except Exception as error:  # These libraries meet damage with errors of every class.
         raise TocsinError(f"it is damaged or cut short: {error!r:.200}") from None
+
+
+def _zipped_rows(file: IO[bytes], settings: InputSettings) -> Iterator[Row]:
+    with ZipFile(file) as archive:
+        if "xl/workbook.xml" in archive.namelist():
+            from tocsin.reading.formats.sheets import sheet_rows
+
+            yield from sheet_rows(file, settings)
+            return
+        files = (name for name in archive.namelist() if not name.endswith("/"))
+        names = [name for name in files if not any(map(_NOT_POSTS.match, name.split("/")))]
+        if len(names) != 1:
+            raise TocsinError(f"this is a zip archive of {len(names)} files. Unpack it first")
+        with archive.open(names[0]) as member:
+            yield from text_rows(member, settings)

@@ -22,8 +22,6 @@ _MOST_ROWS = 2**20
 
 def sheet_rows(file: IO[bytes], settings: InputSettings) -> Iterator[Row]:
     with ZipFile(file) as archive:
-        if "xl/workbook.xml" not in archive.namelist():
-            raise TocsinError("this is a zip archive, and not an xlsx workbook. Unpack it first")
         if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
             raise TocsinError(f"it unpacks to over {MAX_UNPACKED_BYTES:,} bytes. Save it as CSV")
     with warnings.catch_warnings(action="ignore"):  # About styles, which are not read.

@@ -13,6 +13,7 @@ _NOTICES = {
     *("limit", "warning", "disconnect", "scrub_geo", "status_withheld", "user_withheld"),
     *("errors", "meta", "__twarc"),
 }
+_COMPLIANCE = {"id", "action", "reason", "created_at", "redacted_at"}
 _V1_PARTS = ("entities", "extended_tweet", "retweeted_status", "user")
 _V2_PARTS = (
     "public_metrics",
@@ -21,7 +22,17 @@ _V2_PARTS = (
     "note_tweet",
     "__twarc",
 )
-SIGNS = {"id_str", "user", "delete", "data", "author_id", "allProperties", *_V2_PARTS, *_NOTICES}
+SIGNS = {
+    "id_str",
+    "user",
+    "delete",
+    "action",
+    "data",
+    "author_id",
+    "allProperties",
+    *_V2_PARTS,
+    *_NOTICES,
+}
 
 _OWN = frozenset(
     """
@@ -41,6 +52,8 @@ def read(row: Fields) -> Shape:
         return [Deletion(id=deleted.get("id_str") or deleted.get("id", ""))]
     if deleted := part(part(part(row, "data"), "delete"), "tweet"):
         return [Deletion(id=deleted.get("id", ""))]
+    if row.get("action") == "delete" and row.keys() <= _COMPLIANCE:
+        return [Deletion(id=row.get("id", ""))]
     if row.keys() <= _NOTICES or row.keys() == {"delete"}:
         return []
     if isinstance(source := lookup(row, "allProperties.srcjson"), str):
