@@ -170,6 +170,7 @@ def test_a_broken_element_costs_an_array_only_itself(load):
     corpus = load(json.dumps(rows, indent=1).replace("BROKEN", 'say "hi"')[:-9])
     assert [post.id for post in corpus.posts] == ["1", "3"]
     assert list(rejected(corpus)) == [7, 17]
+    assert rejected(corpus)[7].endswith("at line 10; reading goes on at line 12")
 
 
 @pytest.mark.parametrize("layout", ["{}", "[{}]"])
@@ -258,6 +259,14 @@ def test_a_folder_gives_its_files_and_names_each_that_it_leaves_out(tmp_path):
     (tmp_path / "day" / "part.gz").write_text("notes")
     with pytest.raises(TocsinError, match=r"folder .*day has no usable post.*part\.gz"):
         read([tmp_path / "day"], InputSettings())
+
+
+def test_a_files_name_commands_no_terminal(tmp_path, caplog):
+    write_lines(tmp_path / "a\x1b[2J", [{"text": "a"}])
+    (tmp_path / "b\x1b[2J").touch()
+    read([tmp_path], InputSettings())
+    assert r"b\x1b[2J" in caplog.messages[-1]
+    assert caplog.records[0].file.endswith(r"a\x1b[2J")
 
 
 def test_more_than_memory_holds_is_sorted_stably_and_can_start_anywhere(monkeypatch):

@@ -64,7 +64,9 @@ def files_in(folder: Path) -> Iterator[Path]:
 
 
 def printable(path: str | Path) -> str:
-    return "stdin" if path == STDIN else str(path).encode(errors="backslashreplace").decode()
+    """With escapes for the bytes of a name that are not text, or would command a terminal."""
+    name = "stdin" if path == STDIN else str(path)
+    return name if name.isprintable() else repr(name)[1:-1]
 
 
 class _Hashing(io.RawIOBase):

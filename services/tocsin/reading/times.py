@@ -23,7 +23,7 @@ _MONTH_NAMES = "Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec"
 _MONTHS = {name: f"{number:02}" for number, name in enumerate(_MONTH_NAMES.split("|"), 1)}
 _TWITTER = re.compile(rf"\w{{3}} ({_MONTH_NAMES}) (\d\d) (\d\d:\d\d:\d\d) ([+-]\d{{4}}) (\d{{4}})")
 _DAY_AND_CLOCK = re.compile(
-    r"([^:]{5,}?\d),? (\d\d?)(:\d\d(?::\d\d)?)(?: ?([AP])M)?(?: UTC| GMT)?", re.ASCII
+    r"([^:]{5,}\d),? (\d\d?)(:\d\d(?::\d\d)?)(?: ?([AP])M)?(?: UTC| GMT)?", re.ASCII
 )
 _TWITTER_ID = re.compile(r"[0-9]{15,19}")
 _DAY_AND_MONTH = re.compile(r"(?<![\w:./+-])(\d{1,2})([./-])(\d{1,2})\2(\d{4}|\d{2})(?!\d)")
@@ -37,10 +37,13 @@ class DateOrderError(BadRecordError):
 
 
 def parse_time(value: object, order: DateOrder = "auto") -> datetime:
-    if isinstance(value, bool) or not isinstance(value, (str, int, float, date)):
-        raise BadRecordError(f"the time {reprlib.repr(value)} is not a text or a number")
     try:
-        at = value if isinstance(value, datetime) else _parse(str(value).strip(), order)
+        if isinstance(value, str):
+            at = _parse(value.strip(), order)
+        elif isinstance(value, (int, float, date)) and not isinstance(value, bool):
+            at = value if isinstance(value, datetime) else _parse(str(value), order)
+        else:
+            raise BadRecordError(f"the time {reprlib.repr(value)} is not a text or a number")
         if at.tzinfo is UTC:
             return at
         return at.astimezone(UTC) if at.tzinfo else datetime.combine(at, at.time(), UTC)

@@ -105,7 +105,8 @@ def document_rows(pieces: Iterator[str]) -> Iterator[Row]:
         for piece in pieces:
             kept.append(piece)
             wanted -= len(piece)
-            if wanted <= 0 or piece == "}\n":  # On a pipe, the next object may be long in coming.
+            # On a pipe, the next object may be long in coming.
+            if wanted <= 0 or (piece == "}\n" and len(text) - at < PIECE):
                 ended = False
                 break
         text, at = "".join(kept), 0
@@ -117,14 +118,14 @@ def document_rows(pieces: Iterator[str]) -> Iterator[Row]:
         try:
             row, end = _LENIENT.raw_decode(text, at)
         except (json.JSONDecodeError, RecursionError) as error:
-            following = _next_object(text, at, max(at, getattr(error, "pos", at)))
+            following = _next_object(text, at, fault := getattr(error, "pos", at))
             if following is None and not ended:  # It may be whole, and not all here yet.
                 read_on()
                 continue
-            first = line
+            first, faulty = line, line + text.count("\n", at, fault)
             advance(following or len(text))
-            reason = _invalid(error)
-            yield first, BadRecordError(f"{reason}; the next row is taken from line {line}")
+            rest = f"reading goes on at line {line}" if following else "no row follows it"
+            yield first, BadRecordError(f"{_invalid(error)} at line {faulty}; {rest}")
             continue
         if _HAS_HALVES.search(text, at, end):
             row = _LENIENT.decode(_whole_characters(text[at:end]))

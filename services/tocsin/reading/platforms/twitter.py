@@ -42,7 +42,8 @@ _OWN = frozenset(
     possibly_sensitive_appealable in_reply_to_status_id in_reply_to_status_id_str
     in_reply_to_user_id in_reply_to_user_id_str in_reply_to_screen_name withheld_in_countries
     withheld_copyright withheld_scope author_id conversation_id reply_settings
-    edit_history_tweet_ids context_annotations referenced_tweets matching_rules
+    edit_history_tweet_ids context_annotations referenced_tweets matching_rules user entities
+    extended_entities extended_tweet retweeted_status quoted_status note_tweet attachments
     """.split()  # noqa: SIM905
 )
 
