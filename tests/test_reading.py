@@ -350,3 +350,9 @@ def test_no_table_ends_in_a_traceback(load, pieces):
     corpus = load(b"id,created_at,text\n1,2024-05-03,a\n" + b"".join(pieces))
     assert corpus.posts[0].text == "a"
     assert dumps([corpus.records, corpus.rejections])
+
+
+def test_ids_that_pass_for_a_tweets_by_chance_do_not_give_a_file_times():
+    ids = ["9f3a5c7e1b2d4f60", "4815162342108000", "c0ffee0123456789"]
+    corpus = read([{"id": id, "text": "a post"} for id in ids], InputSettings())
+    assert ([post.id for post in corpus.posts], corpus.rejections) == (ids, [])

@@ -10,7 +10,14 @@ from tocsin.errors import BadRecordError, TocsinError
 from tocsin.logs import log
 from tocsin.reading.rows import Found, Place
 from tocsin.reading.shapes import NO_ID, NO_TIME, Outcome
-from tocsin.reading.times import ROUNDED, UNIX_EPOCH, DateOrderError, orders_of, parse_time
+from tocsin.reading.times import (
+    ROUNDED,
+    UNIX_EPOCH,
+    DateOrderError,
+    orders_of,
+    parse_time,
+    time_of_tweet,
+)
 from tocsin.records import digest
 from tocsin.settings import DateOrder
 
@@ -30,16 +37,15 @@ def complete(
 ) -> Iterator[Placed]:
     """Give each post an id and a time, or reject it. A live input is judged by its first post."""
     head: list[Placed] = []
-    numbered = untimed = True
     for row in rows:
         head.append(row)
-        if isinstance(post := row[1], Found):
-            numbered &= post.id is None
-            untimed &= post.created_at is None
-        if len(head) >= _LOOKED_AT or (
-            isinstance(post, Found) and (live or not numbered | untimed)
-        ):
+        if len(head) >= _LOOKED_AT or (live and isinstance(row[1], Found)):
             break
+    posts = [post for _, post in head if isinstance(post, Found)]
+    numbered = all(post.id is None for post in posts)
+    # Among ids of another kind, a few pass for a tweet's by chance.
+    timed = [post for post in posts if post.created_at is not None]
+    untimed = 2 * len(timed) < max(1, len(posts)) and all(map(_timed_by_id, timed))
 
     told: set[str] = set()
     first_times: dict[str, datetime] = {}
@@ -54,7 +60,7 @@ def complete(
             if post.id is None and numbered:
                 tell("No id column: posts get their row numbers. Name one with --id-field.")
                 post = post._replace(id=str(number))
-            if post.created_at is None and untimed:
+            if untimed and (post.created_at is None or _timed_by_id(post)):
                 tell(
                     "No time column: posts are taken in the file's own order, a second apart from "
                     "1970-01-01. Name one with --time-field."
@@ -72,6 +78,10 @@ def complete(
                 if first_times.setdefault(key, time) != time:
                     post = post._replace(id=f"{post.id}@{time.timestamp():.0f}")
         yield place, post
+
+
+def _timed_by_id(post: Found) -> bool:
+    return post.id is not None and post.created_at == time_of_tweet(post.id)
 
 
 def ordered_dates(rows: Iterator[Placed], name: str) -> Iterator[Placed]:
