@@ -84,13 +84,13 @@ def test_priority_actionable_types_size_and_growth_each_raise_an_event(store, be
 
 
 def test_an_event_gives_its_level_types_and_reasons(store):
-    posts = [post(n, f"word{n}", priority=0.6 if n < 4 else 0.1, confirmed=True) for n in range(9)]
+    posts = [post(n, f"word{n}", priority=0.6 if n < 5 else 0.1, confirmed=True) for n in range(9)]
     posts[0] = replace(posts[0], triage=triage(0.9, "Request-SearchAndRescue"))
     store.add(Ranker().process([*posts, replace(post(9, "??"), triage=None)]))
     (event,) = store.events()
     assert (event.level, event.types) == ("High", ["Report-News", "Request-SearchAndRescue"])
     assert ", ".join(event.reasons) == (
-        "10 posts, 1 Critical, 3 High, 1 actionable, 1 not assessed, 9 posts an hour"
+        "10 posts, 1 Critical, 4 High, 1 actionable, 1 not assessed, 9 posts an hour"
     )
 
 
@@ -217,8 +217,8 @@ def test_a_parent_follows_its_merges_and_is_never_the_event_itself(store):
 
 
 def test_a_serious_event_alerts_once_when_confirmed_and_points_to_its_most_urgent_post():
-    posts = [post(n, f"word{n}", priority=0.6 + 0.1 * (n == 2), confirmed=n >= 4) for n in range(9)]
-    assert alerts_of(posts[:4]) == []
+    posts = [post(n, f"word{n}", priority=0.6 + 0.1 * (n == 2), confirmed=n >= 7) for n in range(9)]
+    assert alerts_of(posts[:7]) == []
     assert alerts_of(posts) == [("event", "2")]
 
 
@@ -227,12 +227,12 @@ def test_reshares_do_not_make_an_event_serious():
 
 
 def test_an_event_alerts_again_when_it_grows_tenfold_or_turns_critical():
-    high = [post(n, f"word{n}", priority=0.6, confirmed=True) for n in range(40)]
-    critical = [post(n, f"word{n}", priority=0.9) for n in range(40, 44)]
+    high = [post(n, f"word{n}", priority=0.6, confirmed=True) for n in range(54)]
+    critical = [post(n, f"word{n}", priority=0.9) for n in range(54, 58)]
     assert [alert for alert in alerts_of(high + critical) if alert[0] != "post"] == [
         ("event", "0"),
-        ("escalation", "29"),
-        ("escalation", "42"),
+        ("escalation", "49"),
+        ("escalation", "56"),
     ]
 
 
@@ -242,12 +242,12 @@ def test_a_serious_new_development_alerts_once():
         post(n, f"word{n}", priority=priority, confirmed=True, development=development)
         for n, (development, priority) in enumerate(reports)
     ]
-    assert alerts_of(posts) == [("event", "0"), ("development", "13")]
+    assert alerts_of(posts) == [("event", "0"), ("development", "15")]
 
 
 def test_a_merge_of_alerted_events_does_not_alert_again():
-    posts = [post(n, f"word{n}", (A, B)[n % 2], 0.6, confirmed=True) for n in range(6)]
-    later = [Merge(event_id=B, into=A), post(7, "word7", A, 0.6)]
+    posts = [post(n, f"word{n}", (A, B)[n % 2], 0.6, confirmed=True) for n in range(10)]
+    later = [Merge(event_id=B, into=A), post(11, "word11", A, 0.6)]
     assert alerts_of(posts + later) == alerts_of(posts) == [("event", "0"), ("event", "1")]
 
 
@@ -276,6 +276,18 @@ def test_a_deletion_takes_the_text_out_of_titles_keywords_state_and_the_store(
     assert [alert.post_id for alert in store.alerts()] == ["1"]
     assert "secretword" not in str(Snapshot.unpack(ranker.snapshot()).values)
     assert b"secretword" not in (tmp_path / "store").read_bytes()
+
+
+@pytest.mark.parametrize("name", ["reshare_of", "local_id"])
+@pytest.mark.parametrize("together", [False, True])
+def test_a_deletion_by_another_id_takes_the_text_out_of_the_event_record(name, together):
+    ranker = Ranker()
+    posts = [replace(post(1, "secretword flood"), extra={name: "9"}), post(2, "flood is rising")]
+    if not together:
+        ranker.process(posts)
+    event = ranker.process([*posts * together, Deletion(id="9")])[-1]
+    assert event.title == "flood is rising"
+    assert "secretword" not in str(Snapshot.unpack(ranker.snapshot()).values)
 
 
 def test_a_post_that_retention_removed_speaks_for_no_event(store):

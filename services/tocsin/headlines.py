@@ -15,7 +15,7 @@ KEYWORDS = 6
 
 def sample_rank(post_id: str, priority: float) -> float:
     """The lowest ranks are a random sample that favours priority, and is the same in every run."""
-    return -math.log((int(digest(post_id), 16) + 1) / 2**64) / (0.1 + priority)
+    return -math.log((int(digest(post_id), 16) + 1) / 2**64) / (0.05 + priority**2)
 
 
 def terms(text: str) -> list[str]:

@@ -14,7 +14,7 @@ import orjson
 from numpy.typing import NDArray
 from pydantic import AwareDatetime, Field, TypeAdapter, ValidationError
 
-from tocsin.errors import BadRecordError
+from tocsin.errors import BadRecordError, TocsinError
 
 FORMAT_VERSION = 1
 MAX_ID_CHARACTERS = 1_000
@@ -60,6 +60,15 @@ class Triage:
     types: Annotated[tuple[str, ...], Field(description="All that apply, the best first.")]
     type_scores: TypeScores
     ratings: Annotated[dict[str, Rating], Field(description="By the ranker's --priority.")]
+
+    def rating(self, method: str | None = None) -> Rating:
+        """Unless one is named: the learned one, or else the paper's."""
+        method = method or ("learned" if "learned" in self.ratings else "type-priority")
+        if method not in self.ratings:
+            raise TocsinError(
+                f"The classifier gives no --priority {method}. Use {' or '.join(self.ratings)}."
+            )
+        return self.ratings[method]
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,7 +8,7 @@ from tocsin.records import Alert, Cause, Level, RankedPost
 
 ESCALATION = 10
 """An event has escalated when it has this many times the urgent posts of its last alert."""
-DEVELOPMENT_POSTS = 3
+DEVELOPMENT_POSTS = 5
 DEVELOPMENT_SHARE = 0.6
 
 

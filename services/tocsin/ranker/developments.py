@@ -38,7 +38,7 @@ class Developments:
         strand.size += 1
         strand.urgent += urgent
         # The hundredth report of a thing adds less than the first.
-        strand.weight += (0.02 + post.priority) / strand.size
+        strand.weight += (0.01 + post.priority**2) / strand.size
         strand.listed |= strand.size >= REPORTS or post.priority_level == "Critical"
         self._trim()
 

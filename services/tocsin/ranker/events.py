@@ -7,16 +7,17 @@ from operator import itemgetter
 from typing import Any
 
 from tocsin import standing
+from tocsin.deletions import deleted_with
 from tocsin.headlines import SAMPLE_POSTS, TITLE_CHARACTERS, headline, sample_rank, terms
 from tocsin.ontology import ACTIONABLE
 from tocsin.ranker.developments import LARGE, Developments, Strand
 from tocsin.records import LEVELS, Assignment, Event, Level, RankedPost
 from tocsin.standing import faded
 
-LEVEL_POSTS = 3
-"""An event is High or Critical only when this many distinct posts are."""
+LEVEL_POSTS = (0, 5, 3)
+"""An event is Medium, High or Critical when this many of its distinct posts are at least that,"""
 LEVEL_SHARES = (0.3, 0.2, 0.05)
-"""And Medium, High or Critical when this share of its assessed posts is, or is above."""
+"""and this share of all its assessed posts."""
 MAIN_TYPES = 3
 
 
@@ -24,7 +25,7 @@ MAIN_TYPES = 3
 class Quote:
     """One of the posts that the title and keywords come from."""
 
-    post_id: str
+    deleted_with: list[str]
     rank: float
     text: str
     words: list[str]
@@ -57,10 +58,10 @@ class OpenEvent:
     def level(self) -> Level | None:
         if not (assessed := sum(self.levels)):
             return None
-        distinct = (LEVEL_POSTS, self.distinct_urgent, self.distinct_critical)
+        distinct = (0, self.distinct_urgent, self.distinct_critical)
         for level in (3, 2, 1):
             enough = sum(self.levels[level:]) >= LEVEL_SHARES[level - 1] * assessed
-            if enough and distinct[level - 1] >= LEVEL_POSTS:
+            if enough and distinct[level - 1] >= LEVEL_POSTS[level - 1]:
                 return LEVELS[level]
         return "Low"
 
@@ -83,7 +84,7 @@ class OpenEvent:
         rank = sample_rank(post.id, post.priority)
         if len(self.quotes) < SAMPLE_POSTS or rank < self.quotes[-1].rank:
             text = post.text[:TITLE_CHARACTERS]
-            self._quote(Quote(post.id, rank, text, terms(text)))
+            self._quote(Quote(deleted_with(post), rank, text, terms(text)))
 
     def absorb(self, other: "OpenEvent") -> None:
         self._extend(other.first_post_id, other.first_seen, other.last_seen)

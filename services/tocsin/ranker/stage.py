@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
-from tocsin.errors import TocsinError
+from tocsin.deletions import deleted_with
 from tocsin.ranker.alerts import alerts
 from tocsin.ranker.duplicates import Duplicates
 from tocsin.ranker.events import OpenEvent
@@ -42,12 +42,12 @@ class Ranker:
                     output += [post, *alerts(post, event, self._alerted)]
                     if event:
                         changed[event.event_id] = event
-                        if post.id in deleted:
+                        if deleted and not deleted.isdisjoint(deleted_with(post)):
                             quoting[event.event_id] = event
                 case Deletion():
                     output.append(record)
                     for event in quoting.values():
-                        kept = [quote for quote in event.quotes if quote.post_id != record.id]
+                        kept = [q for q in event.quotes if record.id not in q.deleted_with]
                         if len(kept) < len(event.quotes):
                             event.quotes, changed[event.event_id] = kept, event
                 case Merge():
@@ -70,7 +70,11 @@ class Ranker:
 
     def _quoting(self, post_ids: set[str]) -> dict[str, OpenEvent]:
         events = self._events.values() if post_ids else ()
-        return {e.event_id: e for e in events if any(q.post_id in post_ids for q in e.quotes)}
+        return {
+            event.event_id: event
+            for event in events
+            if not all(post_ids.isdisjoint(quote.deleted_with) for quote in event.quotes)
+        }
 
     def _join(self, post: RankedPost, record: Post, distinct: bool) -> OpenEvent | None:
         if record.assignment is None:
@@ -86,14 +90,7 @@ class Ranker:
 
     def _rating(self, triage: Triage | None) -> Rating:
         """A post that was not assessed has no level: it must not pass for Low."""
-        if not (triage and triage.ratings):
-            return Rating(0.0, None)
-        method = self._method or ("learned" if "learned" in triage.ratings else "type-priority")
-        if method not in triage.ratings:
-            raise TocsinError(
-                f"The classifier gives no --priority {method}. Use {' or '.join(triage.ratings)}."
-            )
-        return triage.ratings[method]
+        return triage.rating(self._method) if triage and triage.ratings else Rating(0.0, None)
 
     def snapshot(self) -> bytes:
         events = [event.dump() for event in self._events.values()]
