@@ -14,24 +14,36 @@ class Corpora:
         self._events, self._crisislex = events, crisislex
         self._read = cache(lambda file: read_posts([file]))
 
+    def track(self, *editions):
+        return [self._events / f"trecis-{edition}.jsonl" for edition in editions]
+
+    def crisislex(self, number):
+        return sorted((self._crisislex / f"crisislex-t{number}").glob("*.csv"))
+
+    def crisisnlp(self):
+        return sorted((self._events / "crisisnlp").glob("*.tsv"))
+
+    def emterms(self):
+        return self._events / "emterms.csv"
+
     def event(self, year):
         return self._read(self._events / f"event{year}.jsonl")
 
     def crises(self, tuning):
         """Every other one of CrisisLexT26's files, by name, is for tuning: the first, the third."""
-        files = sorted((self._crisislex / "crisislex-t26").glob("*.csv"))[not tuning :: 2]
+        files = self.crisislex(26)[not tuning :: 2]
         return by_time(labelled(post, file.stem) for file in files for post in self._read(file))
 
     def chatter(self, tuning):
         """The off-topic posts of CrisisLexT6's first three files for tuning, or its last three."""
-        files = sorted((self._crisislex / "crisislex-t6").glob("*.csv"))
+        files = self.crisislex(6)
         posts = (post for file in (files[:3] if tuning else files[3:]) for post in self._read(file))
         return by_time(labelled(p, None) for p in posts if "off-topic" in p.extra.values())
 
 
 def corpora_arguments(doc, **options):
-    """The two folders on the command line: one of event2012.jsonl and event2018.jsonl, then one of
-    crisislex-t26/ and crisislex-t6/."""
+    """The two folders on the command line: one of the event and TREC-IS files, crisisnlp/ and
+    emterms.csv, then one of crisislex-t26/ and crisislex-t6/."""
     given = arguments(doc, **options)
     return given, Corpora(*given.files)
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 import tocsin
 from tests.making import at, command, read_lines, write_lines
 from tocsin.encoder.stage import Encoder
-from tocsin.evaluation.labels import column_labels
+from tocsin.evaluation.labels import true_events
 from tocsin.evaluation.measures import Agreement, Placed, agreement, score
 from tocsin.evaluation.tuning import Trial, search, tune
 from tocsin.samples import DEMO
@@ -61,10 +61,10 @@ def test_merges_chatter_and_confirmation_are_scored():
 
 
 def test_the_command_prints_what_the_api_returns(demo):
-    scores = tocsin.evaluate(demo)
+    scores = tocsin.evaluate(demo).events
     assert (scores.posts, scores.chatter, scores.true_events) == (152, 193, 6)
     printed = json.loads(command("evaluate", demo.folder, "--json").stdout)
-    assert printed["after_merges"] == vars(scores.after_merges)
+    assert printed["events"]["after_merges"] == vars(scores.after_merges)
     assert re.search(
         rf"ARI .* {scores.after_merges.ari:.3f}", command("evaluate", demo.folder).stdout
     )
@@ -75,7 +75,7 @@ def test_labels_can_come_from_a_file_or_from_one_file_for_each_event(demo, unlab
     with (tmp_path / "labels.csv").open("w", newline="") as file:
         lines = ([r["id"], r["created_at"], r["text"], (r["label"] or "").upper()] for r in rows)
         csv.writer(file, delimiter=";").writerows([["ID", "Date", "Text", "True Story"], *lines])
-    settings = tocsin.LabelSettings(label_field="true_story")
+    settings = tocsin.EvaluateSettings(label_field="true_story")
     assert tocsin.evaluate(unlabelled, tmp_path / "labels.csv", settings) == tocsin.evaluate(demo)
 
     events = sorted((row for row in rows if row["label"]), key=lambda row: row["label"])
@@ -85,7 +85,10 @@ def test_labels_can_come_from_a_file_or_from_one_file_for_each_event(demo, unlab
         )
         for label, event in groupby(events, lambda row: row["label"])
     ]
-    assert tocsin.evaluate(unlabelled, files).after_merges == tocsin.evaluate(demo).after_merges
+    assert (
+        tocsin.evaluate(unlabelled, files).events.after_merges
+        == tocsin.evaluate(demo).events.after_merges
+    )
 
 
 def test_a_label_is_the_same_however_it_was_saved():
@@ -93,14 +96,14 @@ def test_a_label_is_the_same_however_it_was_saved():
         {"Label": value}
         for value in (3, "3", 3.0, " 3,0", "Big  Flood", "big flood", -1, "", None, "NaN")
     ]
-    assert column_labels([*rows, {}], None) == ["3"] * 4 + ["big flood"] * 2 + [None] * 5
-    assert column_labels([{"truth": {"story": 0}}], "truth.story") == ["0"]
+    assert true_events([""], [[*rows, {}]], None) == ["3"] * 4 + ["big flood"] * 2 + [None] * 5
+    assert true_events([""], [[{"truth": {"story": 0}}]], "truth.story") == ["0"]
 
 
 def test_missing_labels_are_named(unlabelled, demo, tmp_path):
     assert "--label-field" in command("evaluate", unlabelled.folder, fails=True).stderr
     with pytest.raises(tocsin.TocsinError, match=r"no column 'lable'.*: label"):
-        tocsin.evaluate(demo, settings=tocsin.LabelSettings(label_field="lable"))
+        tocsin.evaluate(demo, settings=tocsin.EvaluateSettings(label_field="lable"))
     other = write_lines(tmp_path / "other", [read_lines(DEMO)[0] | {"id": "x", "label": 1}])
     with pytest.raises(tocsin.TocsinError, match="has its id in the labelled files"):
         tocsin.evaluate(demo, other)
@@ -119,7 +122,7 @@ def test_tune_encodes_once_and_its_options_give_its_scores(cache_dir, tmp_path, 
     )[0]
     command("run", DEMO, "--out", tmp_path, *options.split())
     best = next(trial for trial in trials if trial.settings.clusterer == "fsd")
-    assert tocsin.evaluate(tmp_path).after_merges == best.agreement
+    assert tocsin.evaluate(tmp_path).events.after_merges == best.agreement
 
 
 @pytest.mark.parametrize("peak", [0.1, 0.5, 0.95])

@@ -10,7 +10,7 @@ SERVICES = {"encoder", "classifier", "clusterer", "ranker", "replayer", "feeds"}
 MAY_IMPORT = {
     "cli": {"runtime", "datasets", "training", "evaluation", "reading", "store", *SERVICES},
     "runtime": {"reading", "store", *SERVICES},
-    "training": {"reading", *SERVICES},
+    "training": {"evaluation", "reading", *SERVICES},
     "evaluation": {"reading", "store", *SERVICES},
     **{service: {"reading", "store"} for service in SERVICES},
     "datasets": set(),

@@ -184,4 +184,4 @@ def test_the_python_example_in_the_docs_runs(tmp_path, monkeypatch, capsys, cach
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     monkeypatch.chdir(tmp_path)
     exec(example, {})
-    assert "Quillmere" in capsys.readouterr().out
+    assert "Ostlewick" in capsys.readouterr().out

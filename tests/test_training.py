@@ -1,138 +1,192 @@
-import csv
-import random
+import json
+import shutil
 
 import numpy as np
 import pytest
 import torch
 
-from tests.making import command, read_lines, row, write_lines
-from tocsin.classifier.manifest import SHIPPED, Manifest, informativeness
+import tocsin
+from tests.labelled import crisislex_file, examples, track_file, write_table
+from tests.making import command, row, write_lines
+from tocsin.classifier.deciding import sigmoid
+from tocsin.classifier.manifest import MANIFEST, Manifest
+from tocsin.classifier.stage import Classifier
 from tocsin.errors import TocsinError
-from tocsin.graphs import Graph
-from tocsin.inference import open_session
-from tocsin.training.kim import KimCNN
-from tocsin.training.labels import TYPES, read_labels
+from tocsin.evaluation.judgements import judgements
+from tocsin.inference import Network
+from tocsin.ontology import TYPES
+from tocsin.training.calibration import platt
+from tocsin.training.extension import CUES, extend
+from tocsin.training.labels import Example, read_labels, read_training
+from tocsin.training.networks import Branch, Convolutions
+from tocsin.training.settings import TrainSettings
 from tocsin.training.train import train
+from tocsin.training.vectors import Vectors
 
-KINDS = {
-    "people trapped send a boat": (
-        "Request-SearchAndRescue",
-        "Critical",
-        "Related and informative",
-    ),
-    "officials report the damage": ("Other-ContinuingNews", "Medium", "Related and informative"),
-    "praying for everyone there": ("Other-Sentiment", "Low", "Related - but not informative"),
-    "my sandwich was lovely": ("Other-Irrelevant", "Low", "Not related"),
+OWN = {
+    "the tap has been dry since the morning": "Water, sanitation",
+    "the lights are out and the line is down": "Power",
+    "a tree is blocking both of the lanes": "Roads",
 }
-FILLERS = [
-    "north",
-    "south",
-    "today",
-    "again",
-    "river",
-    "street",
-    "school",
-    "market",
-    "hill",
-    "park",
-]
 
 
-def examples(first_id, count):
-    chance = random.Random(first_id)
-    for id in range(first_id, first_id + count):
-        words = chance.choice(list(KINDS))
-        yield (
-            id,
-            " ".join([*chance.sample(FILLERS, 3), words, *chance.sample(FILLERS, 2)]),
-            KINDS[words],
+@pytest.fixture(scope="module")
+def own_model(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("own")
+    rows = [(text, label if id % 5 else label.upper()) for id, text, label in examples(0, 150, OWN)]
+    rows.append(("unlabelled", ""))
+    tables = [  # A file for each category, so that no file can be held out whole.
+        write_table(
+            folder / f"{n}.csv", [("Text", "Category"), *(r for r in rows if r[1][:1] in n)]
         )
+        for n in "WPR"
+    ]
+    return folder / "model", command("train", *tables, "--out", folder / "model")
 
 
-def typed_file(path, first_id, count):
-    rows = (
-        {**row(id, text), "categories": [name], "priority": level, "event": f"event{id % 5}"}
-        for id, text, (name, level, _) in examples(first_id, count)
-    )
-    return write_lines(path, rows)
+def test_a_table_of_texts_and_labels_gives_a_model_that_is_served_by_path(own_model, tmp_path):
+    model, done = own_model
+    assert "Held-out posts: 150 posts" in done.stdout
+    assert "Rows with no text or no label: 1" in done.stderr
+    assert "| Best type is a true one | 1.000 |" in (model / "README.md").read_text()
+    assert {file.suffix for file in model.iterdir()} == {".json", ".md", ".onnx"}
+
+    rows = [row(id, text, 0) | {"label": label} for id, text, label in examples(500, 20, OWN)]
+    results = tocsin.run(rows, tmp_path, tocsin.Settings(classifier=model))
+    assert [post.types for post in results.posts()] == [[given["label"]] for given in rows]
+    assert all(post.priority_level for post in results.posts())
+    scores = tocsin.evaluate(results)
+    assert (scores.events, scores.triage.figures["mean_f1"].value) == (None, 1)
 
 
-def graded_file(path, first_id):
-    with path.open("w", newline="") as file:
-        rows = ((10**17 + id, text, kind[2]) for id, text, kind in examples(first_id, 200))
-        csv.writer(file).writerows([("Tweet ID", " Tweet Text", " Informativeness"), *rows])
-    return path
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [
+        (lambda folder: (folder / "text.onnx").unlink(), "it lacks text.onnx"),
+        (lambda folder: (folder / MANIFEST).write_text('{"format_version": 1}'), "is damaged"),
+        (lambda folder: (folder / MANIFEST).write_text('{"format_version": 9}'), "version 9"),
+    ],
+)
+def test_a_damaged_model_is_refused(own_model, tmp_path, damage, message):
+    damage(shutil.copytree(own_model[0], tmp_path / "copy"))
+    with pytest.raises(TocsinError, match=message):
+        Classifier(tmp_path / "copy")
 
 
-def test_a_trained_model_is_served_by_path_and_has_learned_its_labels(tmp_path):
-    files = [typed_file(tmp_path / "typed.jsonl", 0, 500)]
-    files += [graded_file(tmp_path / f"crisis{n}.csv", n * 1000) for n in (1, 2)]
-    test = typed_file(tmp_path / "test.jsonl", 5000, 40)
-    printed = command("train", *files, "--test", test, "--out", tmp_path / "model").stdout
-    command("run", test, "--classifier", tmp_path / "model", "--out", tmp_path / "out")
-
-    posts = read_lines(tmp_path / "out" / "posts.jsonl")
-    true = [post["extra"]["categories"][0].replace("Other-Continuing", "Report-") for post in posts]
-    assert [post["type"] for post in posts] == true
-    assert max(posts, key=lambda post: post["priority"])["type"] == "Request-SearchAndRescue"
-    assert "Best type is a true one" in printed
-    assert "| Best type is a true one | 1.000 |" in (tmp_path / "model" / "README.md").read_text()
+def test_the_tracks_labels_teach_todays_types_and_a_priority(tmp_path, cache_dir):
+    files = [track_file(tmp_path / "typed.jsonl", 0, 300), crisislex_file(tmp_path / "c.csv", 1000)]
+    test = track_file(tmp_path / "test.jsonl", 5000, 40)
+    report = train(files, tmp_path / "model", TrainSettings(test=[test], cache_dir=cache_dir))
+    assert list(report.scores) == ["Held-out events", "Test files"]
+    assert Manifest.read(tmp_path / "model").types == list(TYPES)
+    tested = report.scores["Test files"]
+    assert set(tested.types) >= {"Report-News", "Other-Irrelevant"}
+    assert tested.figures["best_type_accuracy"].value > 0.9
+    assert tested.figures["ndcg_raw"].value > 0.95 > tested.figures["ndcg_raw"].constant
 
 
 def test_the_onnx_network_gives_what_torch_gives_for_padded_posts():
     torch.manual_seed(0)
-    network = KimCNN(np.random.default_rng(0).normal(size=(50, 16)).astype(np.float32), 4)
-    assert [(c.kernel_size[0], c.out_channels) for c in network.convolutions] == [
-        (3, 100),
-        (4, 100),
-        (5, 100),
-    ]
-    graph = Graph()
-    model = graph.model(logits=network.add_to(graph)).SerializeToString()
-    session = open_session(model)
+    chance = np.random.default_rng(0)
+    features = chance.normal(3, 2, (3, 5)).astype(np.float32)
+    words = Convolutions(chance.normal(size=(50, 24)).astype(np.float32), (1, 2, 3), 16)
+    network = Branch(features, 8, np.full(6, 0.2), words).eval()
+    words.correction.weight.data.normal_()
+    network.output.layer.weight.data *= 10
     posts = [[7], [3, 4, 5], list(range(1, 40))]
-    served = np.concatenate([session.run(None, {"ids": [ids]})[0] for ids in posts])
-    assert served == pytest.approx(network.logits(posts).numpy(), abs=0.02)
+    expected = network(posts, torch.as_tensor(features)).detach().numpy()[:, :4]
+    assert Network(network.graph(4))(posts, features) == pytest.approx(expected, abs=0.02)
 
 
-def test_test_posts_leave_the_training_data_by_id_and_by_text(tmp_path):
-    def labels(name, *posts):
-        rows = [{**row(id, text), "categories": ["Report-News"]} for id, text in posts]
-        return read_labels([write_lines(tmp_path / name, rows)])
+def test_calibration_recovers_true_probabilities_and_stays_put_without_evidence():
+    chance = np.random.default_rng(0)
+    logits = chance.normal(0, 3, 20_000)
+    true = chance.random(len(logits)) < sigmoid(0.5 * logits - 1)
+    assert platt(logits, true, np.ones(len(true))) == pytest.approx((0.5, -1), abs=0.05)
+    assert platt(logits, true, np.zeros(len(true))) == (1, 0)
 
-    training = labels("train", (1, "a"), (2, "RT @x: Bridge down! http://t.co/1"), (3, "c"))
-    assert [e.id for e in training.without(labels("test", (1, "z"), (9, "bridge down"))).typed] == [
-        "3"
+
+def test_test_posts_and_their_translations_leave_the_training_data_by_id_and_by_text(tmp_path):
+    def file(name, *posts):
+        rows = (
+            row(10**17 + n, text, 0) | {"categories": "Report-News"} | more
+            for n, text, more in posts
+        )
+        return write_lines(tmp_path / name, rows)
+
+    translated = {"augmented_from": str(10**17 + 1)}
+    posts = [(1, "a", {}), (2, "RT @x: Bridge down! http://t.co/1", {}), (3, "c", {})]
+    given = file("train", *posts, (4, "d", translated))
+    test = file("test", (1, "z", {}), (9, "bridge down", {}))
+    labels, _ = read_training([given], TrainSettings(test=[test]))
+    assert ([example.text for example in labels.typed], labels.augmented) == (["c"], [])
+
+
+def test_row_numbers_of_two_files_are_not_taken_for_the_same_posts(tmp_path):
+    given, test = (write_table(tmp_path / f"{t}.csv", [("text", "label"), (t, "x")]) for t in "ab")
+    assert len(read_training([given], TrainSettings(test=[test]))[0].typed) == 1
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        [["Food", "Water"], ["Food"]],
+        ["Food, Water", "Food"],
+        ["Food;Water", " food "],
+        ["Food | Water", "ＦＯＯＤ."],
+        ["['Food', 'Water']", json.dumps(["Food"])],
+    ],
+)
+def test_several_labels_are_the_same_however_they_are_written(cells):
+    found = judgements([{"Labels": cell} for cell in cells], "labels")
+    assert [judgement.types for judgement in found] == [{"Food", "Water"}, {"Food"}]
+
+
+def test_the_tracks_names_are_known_in_each_of_their_forms():
+    def types(*cells):
+        rows = [{"categories": cell, "priority": "high"} for cell in cells]
+        return [sorted(judgement.types) for judgement in judgements(rows, "categories")]
+
+    assert types("other-pastnews Report-Factoid") == [
+        ["Other-ContextualInformation", "Report-Factoid"]
     ]
+    assert types(*(name.partition("-")[2] for name in TYPES)) == [[name] for name in TYPES]
+    assert types("News", "Weather") == [["News"], ["Weather"]]
 
 
-def test_files_that_cannot_train_get_a_message(tmp_path):
-    def refusal(*rows):
-        with pytest.raises(TocsinError) as caught:
-            train([write_lines(tmp_path / "posts", rows)], tmp_path / "model", [], 0, False)
-        return str(caught.value)
-
-    assert "has no labels" in refusal(row(1, "a"))
-    assert "'Floods', not a TREC-IS type" in refusal({**row(1, "a"), "categories": ["Floods"]})
-    assert "two events" in refusal(
-        {**row(1, "a"), "categories": ["Report-News"], "priority": "low"}
-    )
+def test_a_published_corpus_alone_gives_its_own_classes_as_categories(tmp_path):
+    files = [crisislex_file(tmp_path / "crisis.csv", 0)]
+    assert len(read_labels(files, TrainSettings()).typed) == 120
+    named = read_labels(files, TrainSettings(label_field="informativeness")).typed
+    assert frozenset({"Not related"}) in {example.types for example in named}
 
 
-def test_informativeness_is_equation_one():
-    grades = np.array([[0.5, 0.25, 0.25], [0.125, 0.75, 0.125]], np.float32)
-    assert informativeness(grades).tolist() == [0.5, 0.375]
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        ([("text", "author"), ("a", "b")], r"no column 'label'.*author.*--label-field"),
+        ([("text", "label"), ("a", "")], "no row with both a text and a label"),
+        ([("text", "label"), ("a", "x"), ("b", "y")], "at least 20 labelled posts"),
+        ([("text", "label"), *((f"w{n}", f"x{n}") for n in range(60))], "60 different labels"),
+        ([("text", "label"), *(("same", "xy"[n % 2]) for n in range(60))], "3 different texts"),
+    ],
+)
+def test_files_that_cannot_train_get_a_message_and_leave_nothing(
+    tmp_path, cache_dir, rows, message
+):
+    file = write_table(tmp_path / "posts.csv", rows)
+    with pytest.raises(TocsinError, match=message):
+        train([file], tmp_path / "model", TrainSettings(cache_dir=cache_dir))
+    assert not (tmp_path / "model").exists()
 
 
-def test_the_shipped_model_is_small_has_its_card_and_tells_help_from_chatter(classifier):
-    manifest = Manifest.read(SHIPPED)
-    assert manifest.types == TYPES
-    assert len(TYPES) == 25
-    assert manifest.fingerprint in (SHIPPED / "README.md").read_text()
-    assert sum(file.stat().st_size for file in SHIPPED.iterdir()) < 5 * 2**20
-    donate, lunch = classifier.triage(
-        ["Please donate to the Red Cross flood appeal", "i love pizza lol"]
-    )
-    assert "CallToAction-Donations" in donate.types
-    assert lunch.type == "Other-Irrelevant"
-    assert donate.informativeness > lunch.informativeness
+def test_the_extension_takes_the_posts_that_are_most_like_a_type(cache_dir, demo_posts):
+    assert set(CUES) == {*TYPES, "Other-Unknown"}
+    wanted = "We need volunteers to help at the depot, please sign up"
+    texts = [wanted, *(post.text for post in demo_posts if "olunteer" not in post.text)]
+    pool = [Example(str(n), text, text, text, {}, "e") for n, text in enumerate(texts)]
+    vectors = Vectors("fast", TrainSettings(cache_dir=cache_dir))
+    chosen = extend(pool, {"CallToAction-Volunteer": 1, "Report-Factoid": 3}, vectors)
+    assert [min(e.types) for e in chosen] == ["CallToAction-Volunteer", *["Report-Factoid"] * 3]
+    assert chosen[0].text == wanted
+    assert all(example.model_labelled for example in chosen)

@@ -11,14 +11,14 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from tocsin.errors import TocsinError
-from tocsin.settings import LabelSettings, Settings
+from tocsin.settings import EvaluateSettings, Settings
 
 if TYPE_CHECKING:
     from tocsin.evaluation.runs import evaluate
     from tocsin.runtime.local import run
     from tocsin.store.results import Results
 
-__all__ = ["LabelSettings", "Results", "Settings", "TocsinError", "evaluate", "run"]
+__all__ = ["EvaluateSettings", "Results", "Settings", "TocsinError", "evaluate", "run"]
 
 # Loaded on first use, so that the command's help does not wait for ONNX Runtime.
 _LAZY = {

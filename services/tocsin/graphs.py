@@ -17,7 +17,7 @@ Value = str | Array | np.generic
 
 
 class Graph:
-    """A graph from `ids`, the token ids of posts of one length, to named outputs.
+    """A graph from `ids`, the token ids of posts of one length, and any `features`, to outputs.
 
     >>> graph = Graph()
     >>> doubled = graph("Mul", graph("Cast", "ids", to=TensorProto.FLOAT), np.float32(2))
@@ -44,6 +44,11 @@ class Graph:
         return self.constants[-1].name
 
     def model(self, **outputs: str) -> onnx.ModelProto:
+        inputs = [helper.make_tensor_value_info("ids", TensorProto.INT64, ["posts", "tokens"])]
+        if any("features" in node.input for node in self.nodes):
+            inputs.append(
+                helper.make_tensor_value_info("features", TensorProto.FLOAT, ["posts", "n"])
+            )
         model = helper.make_model(
             helper.make_graph(
                 [
@@ -51,7 +56,7 @@ class Graph:
                     *(helper.make_node("Identity", [v], [k]) for k, v in outputs.items()),
                 ],
                 "tocsin",
-                [helper.make_tensor_value_info("ids", TensorProto.INT64, ["posts", "tokens"])],
+                inputs,
                 [helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in outputs],
             ),
             opset_imports=[helper.make_opsetid("", OPSET), helper.make_opsetid(CONTRIB, 1)],
@@ -61,6 +66,9 @@ class Graph:
         for constant in self.constants:
             model.graph.initializer.add().CopyFrom(constant)
         return model
+
+    def serialised(self, logits: str) -> bytes:
+        return bytes(self.model(logits=logits).SerializeToString())
 
 
 def ints(*values: int) -> Array:

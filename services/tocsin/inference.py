@@ -47,17 +47,20 @@ def open_session(model: Path | bytes) -> Any:
 
 
 class Network:
-    """A graph from token ids to one row of floats for each post.
+    """A graph from token ids, and any features, to one row of floats for each post.
 
     Posts of equal length share a call, so none is padded and none can affect another. Each thread
     makes its own calls, which is faster than splitting one call between threads.
     """
 
-    def __init__(self, path: Path, threads: int | None = None) -> None:
+    def __init__(self, path: Path | bytes, threads: int | None = None) -> None:
         self._session = open_session(path)
+        self._inputs = {given.name for given in self._session.get_inputs()}
         self._pool = ThreadPoolExecutor(threads or usable_cores(), thread_name_prefix="network")
 
-    def __call__(self, posts: Sequence[Sequence[int]]) -> NDArray[np.float32]:
+    def __call__(
+        self, posts: Sequence[Sequence[int]], features: NDArray[np.float32] | None = None
+    ) -> NDArray[np.float32]:
         by_length = defaultdict(list)
         for row, ids in enumerate(posts):
             by_length[len(ids)].append(row)
@@ -69,8 +72,10 @@ class Network:
         calls.sort(key=lambda rows: -len(rows) * len(posts[rows[0]]))
 
         def call(rows: list[int]) -> NDArray[np.float32]:
-            ids = np.array([posts[row] for row in rows], dtype=np.int64)
-            return np.asarray(self._session.run(None, {"ids": ids})[0])
+            given: dict[str, Any] = {"ids": np.array([posts[row] for row in rows], dtype=np.int64)}
+            if features is not None and "features" in self._inputs:
+                given["features"] = features[rows]
+            return np.asarray(self._session.run(None, given)[0])
 
         outputs = np.concatenate(list(self._pool.map(call, calls)))
         return outputs[np.argsort(np.concatenate(calls))]

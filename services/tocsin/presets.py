@@ -12,6 +12,8 @@ class Preset:
     """FSD's cosine distance t. Each model spreads its vectors differently."""
     gain: float
     """The tracker's, as `calibrate` finds it. Pinned, so that it is the same on every CPU."""
+    languages: tuple[str, ...] = ("en",)
+    """Those that its makers trained it to align."""
 
 
 PRESETS = {
@@ -35,5 +37,6 @@ PRESETS = {
         "Apache-2.0",
         threshold=0.275,
         gain=1.0,
+        languages=("ar", "cs", "de", "en", "es", "fr", "it", "ja", "ko", "nl", "pt", "zh"),
     ),
 }

@@ -134,6 +134,13 @@ class LabelSettings(InputSettings):
 
 
 @dataclass(frozen=True, kw_only=True)
+class EvaluateSettings(LabelSettings):
+    type_field: str | None = setting(
+        None, "The same for its true types.", shown="categories, category, label and the like"
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
 class TuneSettings(EncoderSettings, FsdSettings, LabelSettings):
     pass
 

@@ -28,11 +28,15 @@ class Tokens(NamedTuple):
         return self.known > 0.5
 
 
+def load_tokenizer(path: Path, threads: int | None) -> Tokenizer:
+    if threads:  # The only way to size the tokenizers' pool, which otherwise takes every core.
+        os.environ.setdefault("RAYON_NUM_THREADS", str(threads))
+    return Tokenizer.from_file(str(path))
+
+
 class Vocabulary:
     def __init__(self, path: Path, threads: int | None = None) -> None:
-        if threads:  # The only way to size the tokenizers' pool, which otherwise takes every core.
-            os.environ.setdefault("RAYON_NUM_THREADS", str(threads))
-        self._tokenizer = Tokenizer.from_file(str(path))
+        self._tokenizer = load_tokenizer(path, threads)
         self._unknown = {self._tokenizer.token_to_id(token) for token in ("[UNK]", "<unk>")}
 
     def __call__(self, texts: Sequence[str], prompt: str = "") -> list[Tokens]:

@@ -1,1 +1,1 @@
-"""Information types and informativeness, from two CNNs."""
+"""Information types and priorities, from a CNN and the encoder's vector."""

@@ -1,64 +1,81 @@
-"""What a classifier's folder holds, and how its scores become types."""
+"""What a classifier's folder holds."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import Literal
 
-import numpy as np
-from numpy.typing import NDArray
+from pydantic import TypeAdapter, ValidationError
 
+from tocsin.errors import TocsinError
 from tocsin.manifests import read_manifest, write_manifest
 
 FORMAT_VERSION = 1
 MANIFEST = "tocsin-classifier.json"
-GRAPH = "model.onnx"
-TOKENIZER = "tokenizer.json"
 SHIPPED = Path(__file__).with_name("model")
-IRRELEVANT = "Other-Irrelevant"
 
-Scores = NDArray[np.float32]
+LEVEL_OUTPUTS = ("Medium or above", "High or above", "Critical")
+GRADE_OUTPUTS = ("informative", "only related", "unrelated")
+
+Input = Literal["pieces", "words", "ngrams"]
+
+
+@dataclass(frozen=True)
+class Decision:
+    """How logits become types and levels."""
+
+    slopes: list[float]
+    biases: list[float]
+    """An output's probability is sigmoid(slope * logit + bias)."""
+    thresholds: list[float]
+    """A type applies from this probability up. The best type always applies."""
+    boosts: list[float]
+    """The best type has the highest probability times this."""
+    cutoffs: dict[str, list[float]]
+    """For each way of finding a priority: where Medium, High and Critical begin."""
+
+
+@dataclass(frozen=True)
+class Branch:
+    """A network over one encoder's vectors."""
+
+    encoder: str
+    graph: str
+    fused: Decision
+    """For the mean of its logits and the text's."""
+    alone: Decision
+    languages: list[str]
+    """Further languages that it judges, alone."""
 
 
 @dataclass(frozen=True)
 class Manifest:
-    """The graph gives a probability for each type, then one for each grade of informativeness."""
-
     fingerprint: str
+    design: str
     types: list[str]
-    thresholds: list[float]
-    """A type applies from this probability up. The best type always applies."""
-    priors: list[float]
-    importance: list[float]
-    """For each type, the share of its training posts that are High or Critical."""
-    cutoffs: list[float]
-    """The priorities at which Medium, High and Critical begin."""
+    exclusive: bool
+    """Whether a post has only one type."""
+    has_levels: bool
+    has_grades: bool
+    graphs: dict[Input, str]
+    """Their outputs, joined, are the logits of: the types, any levels, and any grades."""
+    languages: list[str]
+    importance: dict[str, list[float]]
+    """The importance of each type, by each way of finding it."""
+    decision: Decision
+    """For the text alone."""
+    branches: dict[str, Branch] = field(default_factory=dict)
+    """By the fingerprint of the encoder."""
 
     def write(self, folder: Path) -> None:
         write_manifest(folder / MANIFEST, FORMAT_VERSION, asdict(self))
 
     @classmethod
     def read(cls, folder: Path) -> "Manifest":
-        return cls(**read_manifest(folder / MANIFEST, FORMAT_VERSION))
-
-
-def weigh_types(types: Scores, grades: Scores, names: list[str]) -> Scores:
-    """Let the second network say whether a post is about a crisis at all.
-
-    TREC-IS assessors also called a post irrelevant when it was about another crisis than theirs,
-    so the type network alone would dismiss calls for help.
-    """
-    unrelated = grades[:, 2:]
-    return types * np.where(np.array(names) == IRRELEVANT, unrelated, 1 - unrelated)
-
-
-def choose_types(
-    types: Scores, names: list[str], priors: list[float], thresholds: list[float]
-) -> tuple[NDArray[np.intp], NDArray[np.bool_]]:
-    """Each post's best type, and all that apply. An irrelevant post has no other type.
-
-    Without the priors, a few common types would be nearly every post's best.
-    """
-    best = (types / np.sqrt(priors)).argmax(axis=1)
-    relevant = np.array(names) != IRRELEVANT
-    applies = (types >= np.array(thresholds)) & relevant & relevant[best, None]
-    applies[np.arange(len(best)), best] = True
-    return best, applies
+        try:
+            return TypeAdapter(cls).validate_python(
+                read_manifest(folder / MANIFEST, FORMAT_VERSION)
+            )
+        except ValidationError as error:
+            first = error.errors()[0]
+            place = ".".join(map(str, first["loc"]))
+            raise TocsinError(f"{folder / MANIFEST} is damaged: {place}: {first['msg']}.") from None

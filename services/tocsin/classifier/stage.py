@@ -1,67 +1,125 @@
-"""The classifier: gives each post its information types and its informativeness."""
+"""The classifier: gives each post its information types and its priorities."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import compress
+from functools import cache
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from tocsin.classifier.importance import importance, informativeness
-from tocsin.classifier.manifest import (
-    GRAPH,
-    SHIPPED,
-    TOKENIZER,
-    Manifest,
-    choose_types,
-    weigh_types,
-)
+from tocsin.classifier.deciding import Verdicts, decide
+from tocsin.classifier.inputs import VOCABULARIES, load_reader, vector_features
+from tocsin.classifier.languages import among, languages
+from tocsin.classifier.manifest import SHIPPED, Manifest
+from tocsin.errors import TocsinError
 from tocsin.inference import Network
-from tocsin.memo import Memo
-from tocsin.records import LEVELS, Post, Rating, Record, Triage
+from tocsin.records import LEVELS, Embedding, Post, Rating, Record, Triage
 from tocsin.text import clean
-from tocsin.tokens import Vocabulary
+
+LEAST_SCORE = 0.05
+
+
+class _Read(NamedTuple):
+    row: int
+    text: str
+    cleaned: str
+    extra: Mapping[str, Any]
+    vector: str
+
+
+class _Route(NamedTuple):
+    """Which networks judge a post."""
+
+    by_text: bool
+    encoder: str | None
+    assessed: bool
 
 
 class Classifier:
     def __init__(self, folder: Path | None = None, threads: int | None = None) -> None:
         folder = folder or SHIPPED
-        self.manifest = Manifest.read(folder)
-        self._vocabulary = Vocabulary(folder / TOKENIZER, threads)
-        self._network = Network(folder / GRAPH, threads)
-        self._memo = Memo(self.triage)
+        self.manifest = manifest = Manifest.read(folder)
+        files = [*manifest.graphs.values(), *(VOCABULARIES[kind] for kind in manifest.graphs)]
+        for name in [*files, *(branch.graph for branch in manifest.branches.values())]:
+            if not (folder / name).is_file():
+                raise TocsinError(f"{folder} is not a whole model: it lacks {name}.")
+        self._texts = [
+            (load_reader(kind, folder, threads), Network(folder / graph, threads))
+            for kind, graph in manifest.graphs.items()
+        ]
+        self._branch = cache(lambda key: Network(folder / manifest.branches[key].graph, threads))
+        # A model that has learned only categories still has to rank posts.
+        self._rater = None if manifest.decision.cutoffs else Classifier(SHIPPED, threads)
 
     def process(self, batch: Sequence[Record]) -> list[Record]:
-        triages = iter(self._memo([clean(r.text) for r in batch if isinstance(r, Post)]))
-        return [replace(r, triage=next(triages)) if isinstance(r, Post) else r for r in batch]
+        found = iter(self.triage([record for record in batch if isinstance(record, Post)]))
+        return [replace(r, triage=next(found)) if isinstance(r, Post) else r for r in batch]
 
-    def triage(self, texts: Sequence[str]) -> list[Triage | None]:
-        """Classify cleaned texts. One with no letters gets None, and an unreadable one a guess."""
-        triages: list[Triage | None] = [None] * len(texts)
-        tokens = self._vocabulary(texts)
-        ids = {
-            row: found.ids for row, found in enumerate(tokens) if any(map(str.isalpha, texts[row]))
-        }
-        if not ids:
-            return triages
-        manifest, names = self.manifest, self.manifest.types
-        scores = self._network(list(ids.values()))
-        types, grades = np.hsplit(scores, [len(names)])
-        weighed = weigh_types(types, grades, names)
-        best, applies = choose_types(weighed, names, manifest.priors, manifest.thresholds)
-        priorities = importance(informativeness(grades), np.array(manifest.importance)[best]).round(
-            4
-        )
-        levels = np.searchsorted(manifest.cutoffs, priorities, side="right")
-        for n, row in enumerate(ids):
-            chosen = list(dict.fromkeys([names[best[n]], *compress(names, applies[n])]))
-            level = LEVELS[levels[n]] if tokens[row].readable else None
-            triages[row] = Triage(
-                type=chosen[0],
-                types=tuple(chosen),
-                type_scores={
-                    name: round(float(weighed[n, names.index(name)]), 3) for name in chosen
-                },
-                ratings={"type-priority": Rating(float(priorities[n]), level)},
+    def triage(self, posts: Sequence[Post]) -> list[Triage | None]:
+        """A post with no words gets None, and one in another language a guess with no level."""
+        routes: dict[_Route, list[_Read]] = defaultdict(list)
+        for row, post in enumerate(posts):
+            if any(map(str.isalpha, cleaned := clean(post.text))):
+                vector = post.embedding.vector if post.embedding else ""
+                route = self._route(languages(cleaned), post.embedding)
+                routes[route].append(_Read(row, post.text, cleaned, post.extra, vector))
+
+        answers: list[Triage | None] = [None] * len(posts)
+        for route, read in routes.items():
+            judged = triages(self._judge(route, read), self.manifest.types, route.assessed)
+            for (row, *_), triage in zip(read, judged, strict=True):
+                answers[row] = triage
+        if self._rater:
+            pairs = zip(answers, self._rater.triage(posts), strict=True)
+            return [own and rated and replace(own, ratings=rated.ratings) for own, rated in pairs]
+        return answers
+
+    def _route(self, found: list[str], embedding: Embedding | None) -> _Route:
+        """A branch only ever sees vectors with the fingerprint that it was trained on."""
+        branches = self.manifest.branches
+        usable = embedding and embedding.readable and embedding.encoder in branches
+        encoder = embedding.encoder if embedding and usable else None
+        if among(found, self.manifest.languages):
+            return _Route(True, encoder, assessed=True)
+        if encoder and branches[encoder].languages:
+            return _Route(False, encoder, among(found, branches[encoder].languages))
+        return _Route(True, encoder, assessed=False)
+
+    def _judge(self, route: _Route, posts: list[_Read]) -> Verdicts:
+        decision, logits = self.manifest.decision, []
+        features = [reader.features(posts) for reader, _ in self._texts]
+        if route.by_text:
+            parts = zip(self._texts, features, strict=True)
+            logits.append(np.hstack([run(reader.ids(posts), x) for (reader, run), x in parts]))
+        if route.encoder:
+            branch = self.manifest.branches[route.encoder]
+            decision = branch.fused if route.by_text else branch.alone
+            vectors = vector_features([post.vector for post in posts], features[0])
+            logits.append(self._branch(route.encoder)([[0]] * len(posts), vectors))
+        return decide(np.mean(logits, axis=0), self.manifest, decision)
+
+
+def triages(verdicts: Verdicts, names: Sequence[str], assessed: bool) -> Iterator[Triage]:
+    shown = verdicts.applies | (verdicts.scores >= LEAST_SCORE)
+    order = np.argsort(np.where(shown, -verdicts.scores, 1), axis=1, kind="stable")
+    ratings = {
+        method: [
+            Rating(priority, LEVELS[level] if assessed else None)
+            for priority, level in zip(
+                verdicts.priorities[method].tolist(), levels.tolist(), strict=True
             )
-        return triages
+        ]
+        for method, levels in verdicts.levels.items()
+    }
+    columns = (verdicts.best, order, shown.sum(axis=1), verdicts.scores.round(3), verdicts.applies)
+    rows = zip(*(column.tolist() for column in columns), strict=True)
+    for row, (best, ranked, count, scores, applies) in enumerate(rows):
+        ranked = ranked[:count]
+        yield Triage(
+            type=names[best],
+            types=(names[best], *[names[n] for n in ranked if applies[n] and n != best]),
+            type_scores={names[n]: scores[n] for n in ranked},
+            ratings={method: rated[row] for method, rated in ratings.items()},
+        )

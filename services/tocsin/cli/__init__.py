@@ -51,6 +51,7 @@ for function in (
     export.export,
     kafka.status,
     training.train,
+    training.augment,
     evaluation.evaluate,
     evaluation.tune,
 ):

@@ -1,13 +1,17 @@
-"""The commands that compare events with labels."""
+"""The commands that compare results with labels."""
 
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from tocsin.cli.options import Files, option
-from tocsin.settings import LabelSettings, TuneSettings
+from tocsin.settings import EvaluateSettings, TuneSettings
+
+if TYPE_CHECKING:
+    from tocsin.evaluation.measures import Scores
+    from tocsin.evaluation.triage import TriageScores
 
 _MEASURES = {
     "ami": "AMI",
@@ -21,16 +25,14 @@ _MEASURES = {
 
 def evaluate(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="What run or export wrote.")],
-    settings: LabelSettings,
+    settings: EvaluateSettings,
     files: Annotated[
         list[str] | None,
         typer.Argument(metavar="[FILE...]", help="Labelled posts, if the run's had no labels."),
     ] = None,
     as_json: Annotated[bool, option("json", "Print the scores as JSON.")] = False,
 ) -> None:
-    """Score a run's events against labels."""
-    from tocsin.cli.terminal import console, number, show, table
-    from tocsin.evaluation.measures import LARGE
+    """Score a run's events, types and priorities against labels."""
     from tocsin.evaluation.runs import evaluate
     from tocsin.records import dumps
 
@@ -38,6 +40,32 @@ def evaluate(
     if as_json:
         print(dumps(scores).decode())
         return
+    if scores.triage:
+        show_triage("Types and priorities", scores.triage)
+    if scores.events:
+        _show_events(scores.events)
+
+
+def show_triage(title: str, scores: "TriageScores") -> None:
+    from rich.table import Column
+
+    from tocsin.cli.terminal import console, harmless, number, show, table
+    from tocsin.evaluation.triage import tables
+
+    console.print(f"{title}: {scores.posts:,} posts, {scores.not_assessed:,} not assessed.\n")
+    for (first, *others), *rows in tables(scores):
+        columns = (name if "published" in name else number(name) for name in others)
+        shown = table(Column(first, no_wrap=True), *columns)
+        for row in rows:
+            shown.add_row(*map(harmless, row))
+        show(shown)
+        console.print()
+
+
+def _show_events(scores: "Scores") -> None:
+    from tocsin.cli.terminal import console, number, show, table
+    from tocsin.evaluation.measures import LARGE
+
     shown = table("", number("On arrival"), number("After merges"))
     for key, name in _MEASURES.items():
         parts = (scores.on_arrival, scores.after_merges)

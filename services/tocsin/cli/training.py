@@ -1,39 +1,51 @@
 """The commands that make classifiers."""
 
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from tocsin.cli.options import Out, Overwrite, option
+from tocsin.cli.options import Out, Overwrite
 from tocsin.errors import missing_extra
+from tocsin.training.settings import AugmentSettings, TrainSettings
+
+Labelled = Annotated[
+    list[Path],
+    typer.Argument(
+        metavar="FILE...", help="Texts and labels: your own, TREC-IS, CrisisLex or CrisisNLP."
+    ),
+]
 
 
-def train(
-    files: Annotated[
-        list[Path],
-        typer.Argument(metavar="FILE...", help="TREC-IS, CrisisLexT26 and CrisisLexT6 files."),
-    ],
-    out: Out,
-    test: Annotated[
-        list[Path] | None, option("test", "A file to score on, and keep out of training.")
-    ] = None,
-    seed: Annotated[
-        int, option("seed", "Seeds the weights and the held-out events.", min=0, max=2**32 - 1)
-    ] = 0,
-    overwrite: Overwrite = False,
-) -> None:
+def train(files: Labelled, out: Out, settings: TrainSettings, overwrite: Overwrite = False) -> None:
     """Train a classifier for --classifier. Needs the train extra."""
-    from importlib.util import find_spec
-
     if not find_spec("torch"):
         raise missing_extra("Training")
-    from tocsin.cli.terminal import console, number, show, table
+    from tocsin.cli.evaluation import show_triage
+    from tocsin.cli.terminal import console, harmless
     from tocsin.training.train import CARD, train
 
-    scores = table("On the test files", number("Model"), number("Constant"))
-    for name, value, constant in train(files, out, test or [], seed, overwrite):
-        scores.add_row(name, f"{value:.3f}", "" if constant is None else f"{constant:.3f}")
-    if scores.rows:
-        show(scores)
-    console.print(f"The model is in {out}, and its card in {out / CARD}")
+    report = train(files, out, settings, overwrite)
+    for title, scores in report.scores.items():
+        show_triage(title, scores)
+    for line in (*report.notes, f"The model is in {out}, and its card in {out / CARD}"):
+        console.print(harmless(line))
+
+
+def augment(
+    files: Labelled, out: Out, settings: AugmentSettings, overwrite: Overwrite = False
+) -> None:
+    """Make more labelled posts by round-trip translation. Run it again to resume it."""
+    if not find_spec("torch"):
+        raise missing_extra("Translation")
+    from tocsin.cli.terminal import console, harmless, number, progress, show, table
+    from tocsin.training.augment import AUGMENTED, augment
+
+    with progress("Translated") as update:
+        counts = augment(files, out, settings, overwrite, update)
+    shown = table("Type", number("Before"), number("After"))
+    for name, before in sorted(counts.before.items()):
+        shown.add_row(harmless(name), f"{before:,}", f"{counts.after[name]:,}")
+    show(shown)
+    console.print(harmless(f"Give {out / AUGMENTED} to 'tocsin train' beside the same files."))

@@ -17,6 +17,10 @@ _HUB_NAME = re.compile(r"(\w[\w.-]*/\w[\w.-]*)(?:@([\w./-]+))?")
 _PRESET_OF = {preset.repository: name for name, preset in PRESETS.items()}
 
 
+def cache_folder(chosen: Path | None) -> Path:
+    return (chosen or Path(os.getenv("XDG_CACHE_HOME") or "~/.cache") / "tocsin").expanduser()
+
+
 def fetch(settings: EncoderSettings) -> Path:
     """The folder of the converted model. Once it exists, nothing here touches the network."""
     model = _PRESET_OF.get(settings.model, settings.model)
@@ -40,9 +44,8 @@ def fetch(settings: EncoderSettings) -> Path:
             "such as sentence-transformers/all-MiniLM-L12-v2."
         )
 
-    cache = settings.cache_dir or Path(os.getenv("XDG_CACHE_HOME") or "~/.cache") / "tocsin"
     slug = f"{name.rpartition('/')[2]}-{digest(str(FORMAT_VERSION), *identity)}"
-    target = cache.expanduser() / "models" / slug
+    target = cache_folder(settings.cache_dir) / "models" / slug
     if target.exists():
         return target
 

@@ -25,10 +25,11 @@ class Encoder:
         self._vocabulary = Vocabulary(folder / TOKENIZER, threads)
         self._network = Network(folder / GRAPH, threads)
         kept = vectors and KeptVectors(vectors, self.manifest.fingerprint, self.embed)
-        self._memo = Memo(kept or self.embed)
+        self.encode = Memo(kept or self.embed)
+        """Cleaned texts as embeddings, each encoded once."""
 
     def process(self, batch: Sequence[Record]) -> list[Record]:
-        embeddings = iter(self._memo([clean(r.text) for r in batch if isinstance(r, Post)]))
+        embeddings = iter(self.encode([clean(r.text) for r in batch if isinstance(r, Post)]))
         return [replace(r, embedding=next(embeddings)) if isinstance(r, Post) else r for r in batch]
 
     def embed(self, texts: Sequence[str]) -> list[Embedding | None]:

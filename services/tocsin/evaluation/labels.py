@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from tocsin.errors import TocsinError
-from tocsin.reading.columns import lookup, plain
+from tocsin.evaluation.judgements import column
 from tocsin.reading.files import read
 from tocsin.records import Post
 from tocsin.settings import LabelSettings
@@ -19,30 +19,34 @@ _NO_EVENT = {"", "-1", "none", "null", "nan", "na", "n/a"}
 _WHOLE_NUMBER = re.compile(r"(-?\d+)[.,]0+")
 
 
-def column_labels(rows: Sequence[Mapping[str, Any]], field: str | None) -> list[Label] | None:
-    """None if no row has the column. A label's letter case and spacing do not matter."""
-    names = list(dict.fromkeys(name for row in rows for name in row))
-    for wanted in [plain(field)] if field else _COLUMNS:
-        spellings = [name for name in names if plain(name) == wanted]
-        if spellings:
-            return [_label(next((row[s] for s in spellings if s in row), None)) for row in rows]
-    if field and any(lookup(row, field) is not None for row in rows):
-        return [_label(lookup(row, field)) for row in rows]
-    return None
+def true_events(
+    origins: Sequence[object], parts: Sequence[Sequence[Mapping[str, Any]]], field: str | None
+) -> list[Label]:
+    """If there are several files and none has the column, each is one event.
+
+    A label's letter case and spacing do not matter.
+    """
+    columns = [column(rows, *([field] if field else _COLUMNS)) for rows in parts]
+    if len(parts) > 1 and not field and all(cells is None for cells in columns):
+        return [
+            str(Path(str(file))) for file, rows in zip(origins, parts, strict=True) for _ in rows
+        ]
+    labels: list[Label] = []
+    for origin, rows, cells in zip(origins, parts, columns, strict=True):
+        if cells is None:
+            raise no_labels(origin, rows, field)
+        labels += map(_label, cells)
+    return labels
 
 
 def read_labelled(files: Sequence[str], settings: LabelSettings) -> list[tuple[Post, Label]]:
-    """In time order. If there are several files and none has the column, each is one event."""
+    """In time order."""
     parts = [read([file], settings).posts for file in files]
-    columns = [column_labels([post.extra for post in part], settings.label_field) for part in parts]
-    if len(files) > 1 and not settings.label_field and all(c is None for c in columns):
-        columns = [[str(Path(file))] * len(part) for file, part in zip(files, parts, strict=True)]
-    labelled: list[tuple[Post, Label]] = []
-    for file, part, labels in zip(files, parts, columns, strict=True):
-        if labels is None:
-            raise no_labels(file, [post.extra for post in part], settings.label_field)
-        labelled += zip(part, labels, strict=True)
-    return sorted(labelled, key=lambda pair: pair[0].created_at)
+    labels = true_events(
+        files, [[post.extra for post in part] for part in parts], settings.label_field
+    )
+    pairs = zip((post for part in parts for post in part), labels, strict=True)
+    return sorted(pairs, key=lambda pair: pair[0].created_at)
 
 
 def no_labels(where: object, rows: Sequence[Mapping[str, Any]], field: str | None) -> TocsinError:

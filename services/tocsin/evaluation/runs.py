@@ -1,51 +1,107 @@
 """Scoring a finished run, or the clusterer by itself."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from tocsin.errors import TocsinError
-from tocsin.evaluation.labels import Label, column_labels, no_labels, read_labelled
+from tocsin.evaluation.judgements import TYPE_COLUMNS, column, judgements
+from tocsin.evaluation.labels import Label, true_events
 from tocsin.evaluation.measures import Placed, Scores, score
+from tocsin.evaluation.trec import Answer
+from tocsin.evaluation.triage import TriageScores, score_triage
 from tocsin.logs import log
+from tocsin.ontology import as_today
+from tocsin.reading.columns import plain
+from tocsin.reading.files import read
 from tocsin.records import Merge, Post, Record
-from tocsin.settings import LabelSettings
+from tocsin.settings import EvaluateSettings
 from tocsin.store.results import Results
+from tocsin.store.rows import PostResult
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    events: Scores | None
+    """None if the labels name no events."""
+    triage: TriageScores | None
+    """None if they name no types."""
 
 
 def evaluate(
     results: Results | str | Path,
     labels: Iterable[str | Path] = (),
-    settings: LabelSettings | None = None,
-) -> Scores:
-    """Score a run against a column that its posts came with, or against the labelled files."""
+    settings: EvaluateSettings | None = None,
+) -> Evaluation:
+    """Score a run against columns that its posts came with, or against the labelled files."""
     results = results if isinstance(results, Results) else Results(results)
-    settings, posts = settings or LabelSettings(), list(results.posts())
-    if files := [str(file) for file in ([labels] if isinstance(labels, str | Path) else labels)]:
-        # By id alone where that is enough: ids that a spreadsheet has rounded need the text too.
-        known: dict[str, dict[str, Label]] = defaultdict(dict)
-        for post, label in read_labelled(files, settings):
-            known[post.id].setdefault(post.text, label)
-        total, posts = len(posts), [post for post in posts if post.id in known]
-        if not posts:
-            raise TocsinError(f"No post of {results.folder} has its id in the labelled files.")
-        if len(posts) < total:
-            log.warning(
-                "Posts that are not in the labelled files are left out", posts=total - len(posts)
-            )
-        truth = [known[p.id].get(p.text, next(iter(known[p.id].values()))) for p in posts]
-    else:
-        extras = [post.extra for post in posts]
-        if (column := column_labels(extras, settings.label_field)) is None:
-            raise no_labels(results.folder, extras, settings.label_field)
-        truth = column
+    settings, posts = settings or EvaluateSettings(), list(results.posts())
+    files = [str(file) for file in ([labels] if isinstance(labels, str | Path) else labels)]
+    parts = [read([file], settings).posts for file in files]
+    labelled: list[Post] | list[PostResult] = [post for part in parts for post in part] or posts
+    places = _places(labelled, posts)
+    if not (found := {place for place in places if place is not None}):
+        raise TocsinError(f"No post of {results.folder} has its id in the labelled files.")
+    if len(found) < len(posts):
+        left = len(posts) - len(found)
+        log.warning("Posts that are not in the labelled files are left out", posts=left)
+
+    rows = [post.extra for post in labelled]
+    type_column = settings.type_field or _type_column(rows, posts, settings)
+    if (judged := judgements(rows, type_column) if type_column else None) is None and type_column:
+        raise TocsinError(f"The labels have no column {type_column!r}. Check --type-field.")
+    triage = None
+    if judged and any(judgement.types for judgement in judged):
+        # As in the track, a judged post that the run lacks counts as one with no answer.
+        pairs = [(j, place) for j, place in zip(judged, places, strict=True) if j.types]
+        answers = [Answer() if place is None else _answer(posts[place]) for _, place in pairs]
+        triage = score_triage([judgement for judgement, _ in pairs], answers)
+
+    field = settings.label_field
+    if triage and not field:  # The column `label` may be the types'.
+        named = ("event", "event id", "event label", "label")
+        field = next((n for n in named if n != type_column and column(rows, n) is not None), None)
+        if field is None:
+            return Evaluation(None, triage)
+    extras = [[post.extra for post in part] for part in parts] or [rows]
+    events = true_events(files or [results.folder], extras, field)
+    truth = dict(zip(reversed(places), reversed(events), strict=True))
     # A post with no usable text is an event by itself.
-    return score(
-        [
-            Placed(label, p.created_at, p.arrival_event_id or n, p.event_id or n, p.event_confirmed)
-            for n, (p, label) in enumerate(zip(posts, truth, strict=True))
-        ]
-    )
+    placed = [
+        Placed(truth[n], p.created_at, p.arrival_event_id or n, p.event_id or n, p.event_confirmed)
+        for n, p in enumerate(posts)
+        if n in truth
+    ]
+    return Evaluation(score(placed), triage)
+
+
+def _places(labelled: Sequence[Post | PostResult], posts: Sequence[PostResult]) -> list[int | None]:
+    """By id alone where that is enough: ids that a spreadsheet has rounded need the text too."""
+    known: dict[str, dict[str, int]] = defaultdict(dict)
+    for number, post in enumerate(posts):
+        known[post.id].setdefault(post.text, number)
+    if labelled is posts:
+        return list(range(len(posts)))
+    return [known[p.id].get(p.text, next(iter(known[p.id].values()), None)) for p in labelled]
+
+
+def _type_column(
+    rows: Sequence[Mapping[str, Any]], posts: Sequence[PostResult], settings: EvaluateSettings
+) -> str | None:
+    """A column holds types if it has the classifier's names. `label` may hold events instead."""
+    names = {as_today(name).casefold() for post in posts for name in post.type_scores}
+    for name in (name for name in TYPE_COLUMNS if name != plain(settings.label_field or "")):
+        if any(
+            t.casefold() in names for found in judgements(rows, name) or () for t in found.types
+        ):
+            return name
+    return None
+
+
+def _answer(post: PostResult) -> Answer:
+    return Answer(post.types, post.priority, post.priority_level)
 
 
 def placed(clustered: Sequence[Record], labels: dict[str, Label]) -> list[Placed]:

@@ -11,7 +11,7 @@ from tocsin.settings import InputSettings
 _IDS = ("idstr", "tweetid", "postid", "statusid", "messageid", "id", "commentid", "uri")
 _TEXTS = (
     *("fulltext", "text", "tweettext", "posttext", "messagetext", "rawcontent", "tweet"),
-    *("content", "message", "body", "selftext", "post", "comment", "caption"),
+    *("content", "message", "body", "selftext", "post", "comment", "caption", "exampletweettext"),
 )
 _TIMES = (
     *("createdat", "createdutc", "createdtime", "created", "tweetcreatedat", "tweettime"),

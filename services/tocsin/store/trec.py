@@ -14,7 +14,7 @@ from tocsin.records import LEVELS
 from tocsin.store.rows import PostResult
 
 _KNOWN = {*TYPES, *TYPES_OF_2018}
-_BANDS: dict[str | None, int] = {level: band for band, level in enumerate(LEVELS)}
+BANDS: dict[str | None, int] = {level: band for band, level in enumerate(LEVELS)}
 
 
 def type_of_2018(types: Iterable[str]) -> str:
@@ -28,7 +28,7 @@ def banded(priority: float, level: str | None) -> float:
     >>> banded(0.6, "High")
     0.65
     """
-    band = _BANDS.get(level, 0)
+    band = BANDS.get(level, 0)
     return round((band + max(priority, 0.001)) / 4, 6)
 
 

@@ -1,93 +1,86 @@
 """From labelled files to a classifier's folder."""
 
-import hashlib
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from functools import cache
 from pathlib import Path
 
-import numpy as np
-from sklearn.decomposition import PCA
-from tokenizers import Tokenizer
-
-from tocsin.arrays import Array
-from tocsin.classifier.importance import importance, informativeness
-from tocsin.classifier.manifest import (
-    GRAPH,
-    MANIFEST,
-    TOKENIZER,
-    Manifest,
-    choose_types,
-    weigh_types,
-)
-from tocsin.encoder.models import download
-from tocsin.encoder.source import read_source, read_tokenizer, read_weights
+from tocsin.classifier.manifest import MANIFEST
+from tocsin.classifier.stage import Classifier
+from tocsin.evaluation.trec import Answer
+from tocsin.evaluation.triage import TriageScores, score_triage
 from tocsin.folders import publishing
-from tocsin.graphs import Graph
-from tocsin.presets import PRESETS
-from tocsin.training import calibration
+from tocsin.ontology import as_today
+from tocsin.records import Rating, Triage, new_post
 from tocsin.training.card import model_card
-from tocsin.training.fitting import GRADING, TYPING, Fitter
-from tocsin.training.labels import TYPES, read_labels
-from tocsin.training.scores import Score, score
+from tocsin.training.fusion import train_fusion
+from tocsin.training.labels import Example, read_training
+from tocsin.training.paper.models import Paper
+from tocsin.training.settings import TrainSettings
+from tocsin.training.targets import targets
+from tocsin.training.vectors import Vectors
 
 CARD = "README.md"
 
 
+@dataclass(frozen=True)
+class Report:
+    notes: list[str]
+    scores: dict[str, TriageScores]
+    """By what they were measured on."""
+
+
 def train(
-    files: Sequence[Path], out: Path, test_files: Sequence[Path], seed: int, overwrite: bool
-) -> list[Score]:
-    """Write a classifier's folder, and return its scores on the test files."""
-    with publishing(out, [GRAPH, TOKENIZER, CARD, MANIFEST], overwrite) as folder:
-        test = read_labels(test_files)
-        labels = read_labels(files).without(test)
-        weights = calibration.type_importance(labels.typed)
-        tokenizer, embeddings = _word_pieces(seed)
-        fitter = Fitter(tokenizer, embeddings, seed)
-        grader = fitter.fit(GRADING, labels.graded, labels.topical)
-        typer = fitter.fit(TYPING, labels.typed, [])
+    files: Sequence[Path], out: Path, settings: TrainSettings, overwrite: bool = False
+) -> Report:
+    """Write a classifier's folder. Raises `TocsinError` for whatever the caller can put right."""
+    names = [CARD, MANIFEST]
+    with publishing(out, names, overwrite) as folder:
+        labels, test = read_training(files, settings)
+        vectors = cache(lambda model: Vectors(model, settings))
+        encoders = []
+        if settings.design == "fusion":
+            data = targets(labels, lambda texts: vectors("fast")(texts))
+            encoders = [vectors(model) for model in dict.fromkeys(settings.model or ["fast"])]
+            trained = train_fusion(data, encoders, settings.seed)
+        else:
+            paper = Paper(labels, settings, lambda texts: vectors("fast")(texts))
+            trained = paper.train(settings.design, settings.seed)
+        manifest = trained.write(folder)
+        names[:0] = trained.files
 
-        graph = Graph()
-        types = graph("Sigmoid", typer.network.add_to(graph))
-        grades = graph("Softmax", grader.network.add_to(graph))
-        model = graph.model(scores=graph("Concat", types, grades, axis=1)).SerializeToString()
-        (folder / GRAPH).write_bytes(model)
-        tokenizer.save(str(folder / TOKENIZER), pretty=False)
-
-        graded = GRADING.probabilities(grader.network, fitter.ids(labels.typed))
-        weighed = weigh_types(typer.held_out, graded, TYPES)
-        priors, thresholds = (
-            calibration.priors(labels.typed),
-            calibration.thresholds(labels.typed, weighed),
-        )
-        best = choose_types(weighed, TYPES, priors, thresholds)[0]
-        priorities = importance(informativeness(graded), np.array(weights)[best]).tolist()
-        manifest = Manifest(
-            fingerprint=f"kim-{hashlib.sha256(model).hexdigest()[:12]}",
-            types=TYPES,
-            thresholds=thresholds,
-            priors=priors,
-            importance=weights,
-            cutoffs=calibration.cutoffs(labels.typed, priorities),
-        )
-        manifest.write(folder)
-
-        scores = score(folder, test)
-        card = model_card(
-            manifest,
-            seed=seed,
-            epochs=(typer.epochs, grader.epochs),
-            files=files,
-            train=labels,
-            test_files=test_files,
-            test=test,
-            scores=scores,
-        )
+        scores = {}
+        if held := trained.held_out:
+            title = "Held-out events" if held.by_event else "Held-out posts"
+            scores[title] = score(held.examples, held.triages)
+        if test.typed:
+            answers = classify(Classifier(folder), test.typed, next(iter(encoders), None))
+            scores["Test files"] = score(test.typed, answers)
+        card = model_card(manifest, labels, files, settings, trained.notes, scores)
         (folder / CARD).write_text(card, encoding="utf-8")
-    return scores
+    return Report(trained.notes, scores)
 
 
-def _word_pieces(seed: int) -> tuple[Tokenizer, Array]:
-    """The `fast` encoder's vocabulary, and its embeddings with the strongest directions first."""
-    source = read_source(download(PRESETS["fast"].repository, PRESETS["fast"].revision))
-    pieces = read_weights(source.folder)["embeddings.word_embeddings.weight"]
-    reduced = PCA(TYPING.dimensions, random_state=seed).fit_transform(pieces)
-    return read_tokenizer(source), (0.3 * reduced / reduced.std()).astype(np.float32)
+def classify(
+    classifier: Classifier, examples: Sequence[Example], vectors: Vectors | None
+) -> list[Triage | None]:
+    posts = [new_post(e.id, e.text, datetime.now(UTC), dict(e.extra)) for e in examples]
+    if vectors:
+        embeddings = vectors.embeddings([example.cleaned for example in examples])
+        posts = [replace(p, embedding=own) for p, own in zip(posts, embeddings, strict=True)]
+    return classifier.triage(posts)
+
+
+def score(examples: Sequence[Example], triages: Sequence[Triage | None]) -> TriageScores:
+    answers = [_answer(e, triage) for e, triage in zip(examples, triages, strict=True)]
+    return score_triage([example.judgement for example in examples], answers)
+
+
+def _answer(example: Example, triage: Triage | None) -> Answer:
+    if not triage:
+        return Answer()
+    # A type that the assessors could not choose is neither right nor wrong.
+    types = [name for name in triage.types if not example.asked or as_today(name) in example.asked]
+    rating = triage.rating() if triage.ratings else Rating(0.0, "Low")
+    return Answer(types, rating.priority, rating.level)

@@ -1,0 +1,94 @@
+"""Data augmentation: more posts of each type, by translating them there and back."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from tocsin.classifier.languages import languages
+from tocsin.encoder.models import cache_folder
+from tocsin.folders import publishing
+from tocsin.records import digest, dumps
+from tocsin.text import gist
+from tocsin.training.extension import up_to_fifty
+from tocsin.training.labels import Example, read_training
+from tocsin.training.settings import AugmentSettings
+from tocsin.training.translation import DEFAULT_ROUTES, Route, Translator
+from tocsin.training.vectors import Vectors
+
+AUGMENTED = "augmented.jsonl"
+BATCH = 48
+MOST_TURNS = 12
+"""How often one post goes by one route."""
+
+
+@dataclass(frozen=True)
+class Augmented:
+    before: Counter[str]
+    after: Counter[str]
+
+
+def augment(
+    files: Sequence[Path],
+    out: Path,
+    settings: AugmentSettings,
+    overwrite: bool = False,
+    progress: Callable[[int, int], None] = lambda done, total: None,
+) -> Augmented:
+    """Write the new posts, and return how many each type had and has."""
+    routes = [Route.parse(route) for route in settings.route or DEFAULT_ROUTES]
+    translator = Translator(cache_folder(settings.cache_dir) / "translations.sqlite", settings.seed)
+    with publishing(out, [AUGMENTED], overwrite) as folder, (folder / AUGMENTED).open("wb") as file:
+        labels, test = read_training(files, settings)
+        originals = labels.typed + up_to_fifty(labels, lambda t: Vectors("fast", settings)(t))
+        originals.sort(key=lambda example: digest(example.gist))
+        before = Counter(name for example in originals for name in example.types)
+        counts, seen = before.copy(), {example.gist for example in (*originals, *test.typed)}
+
+        def missing() -> int:
+            return sum(max(0, settings.posts - count) for count in counts.values())
+
+        total = missing()
+        for turn, route in ((turn, route) for turn in range(MOST_TURNS) for route in routes):
+            wanted = _wanted(originals, counts, settings.posts)
+            while batch := list(islice(wanted, BATCH)):
+                progress(total - missing(), total)
+                texts = translator.round_trip([example.cleaned for example in batch], route, turn)
+                for example, text in zip(batch, texts, strict=True):
+                    if (said := gist(text)) not in seen and _faithful(text, example):
+                        seen.add(said)
+                        counts.update(example.types)
+                        file.write(dumps(_row(example, text, route)) + b"\n")
+    return Augmented(before, counts)
+
+
+def _wanted(originals: Sequence[Example], counts: Counter[str], most: int) -> Iterator[Example]:
+    """Each post once, while a type of its has too few. Those of one length share a batch."""
+    planned, chosen = defaultdict(int, counts), []
+    for example in originals:
+        if any(planned[name] < most for name in example.types):
+            chosen.append(example)
+            for name in example.types:
+                planned[name] += 1
+    return iter(sorted(chosen, key=lambda example: len(example.cleaned)))
+
+
+def _faithful(text: str, original: Example) -> bool:
+    """A small model may stop early, repeat itself, or not translate back."""
+    words = gist(text).split()
+    whole = 0.5 <= len(words) / len(original.gist.split()) <= 2
+    return whole and len(set(words)) >= 0.6 * len(words) and "en" in languages(text)
+
+
+def _row(original: Example, text: str, route: Route) -> dict[str, Any]:
+    return {
+        "id": digest(original.id, text),
+        "text": text,
+        "categories": sorted(original.types),
+        "event": original.event,
+        "augmented_from": original.id,
+        "translated_via": route.language,
+        "model_labelled": original.model_labelled,
+    }

@@ -1,0 +1,98 @@
+"""Pre-trained embeddings for the CNNs."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from sklearn.decomposition import PCA
+from tokenizers import Tokenizer, models, normalizers, pre_tokenizers
+
+from tocsin.arrays import Array
+from tocsin.classifier.inputs import generalised
+from tocsin.encoder.models import download
+from tocsin.encoder.source import read_source, read_tokenizer, read_weights
+from tocsin.errors import TocsinError
+from tocsin.presets import PRESETS
+from tocsin.training.labels import Example
+
+DIMENSIONS = 100
+MOST_WORDS = 50_000
+SPREAD = 0.3
+_UNKNOWN = "[UNK]"
+_NUMBERS = re.compile(rb"[-+.\deE\s]+")
+
+
+@cache
+def word_pieces() -> tuple[Tokenizer, Array]:
+    """The `fast` encoder's vocabulary, and its embeddings."""
+    source = read_source(download(PRESETS["fast"].repository, PRESETS["fast"].revision))
+    table = read_weights(source.folder)["embeddings.word_embeddings.weight"].astype(np.float32)
+    table = table - table.mean(axis=0)
+    return read_tokenizer(source), table / table.std()
+
+
+class Words:
+    """The words of some corpora, as the paper's CNNs read them."""
+
+    def __init__(self, examples: Sequence[Example]) -> None:
+        lower, split = normalizers.Lowercase(), pre_tokenizers.BertPreTokenizer()
+        texts = dict.fromkeys(lower.normalize_str(generalised(e.cleaned)) for e in examples)
+        self._sentences = [[word for word, _ in split.pre_tokenize_str(text)] for text in texts]
+        counts = Counter(word for sentence in self._sentences for word in sentence)
+        self.words = [_UNKNOWN, *(word for word, n in counts.most_common(MOST_WORDS) if n > 1)]
+        numbers = {word: number for number, word in enumerate(self.words)}
+        self.tokenizer = Tokenizer(models.WordLevel(numbers, _UNKNOWN))
+        self.tokenizer.normalizer, self.tokenizer.pre_tokenizer = lower, split
+        self.tokenizer.enable_truncation(256)
+
+    def crisis(self, file: Path | None) -> Array:
+        """From the file, or else word2vec trained on these corpora."""
+        from gensim.models import Word2Vec
+
+        if file:
+            return self._load(file)
+        model = Word2Vec(self._sentences, vector_size=DIMENSIONS, min_count=2, sg=1, workers=1)
+        return self._table({word: model.wv[word] for word in model.wv.index_to_key})
+
+    def general(self, file: Path | None) -> Array:
+        """From the file, or else the mean of a word's pieces in the encoder's vocabulary."""
+        if file:
+            return self._load(file)
+        tokenizer, table = word_pieces()
+        reduced = PCA(DIMENSIONS, random_state=0).fit_transform(table)
+        pieces = tokenizer.encode_batch(self.words, add_special_tokens=False)
+        pairs = zip(self.words, pieces, strict=True)
+        return self._table({word: reduced[own.ids].mean(axis=0) for word, own in pairs if own.ids})
+
+    def _load(self, file: Path) -> Array:
+        """GloVe's text, or word2vec's text or binary form. gensim undoes .gz and .bz2."""
+        from gensim.models import KeyedVectors
+        from gensim.utils import open as open_unpacked
+
+        try:
+            with open_unpacked(str(file.resolve()), "rb") as opened:
+                header, start = opened.readline(1000).split(), opened.read(1000)
+            sized = len(header) == 2 and all(map(bytes.isdigit, header))
+            vectors = KeyedVectors.load_word2vec_format(
+                str(file.resolve()),
+                binary=sized
+                and not _NUMBERS.fullmatch(start.partition(b"\n")[0].partition(b" ")[2]),
+                no_header=not sized,
+                unicode_errors="replace",
+            )
+        except (OSError, ValueError, EOFError, TypeError) as error:
+            raise TocsinError(f"Cannot read {file} as GloVe or word2vec vectors: {error}") from None
+        # Some files keep letter case. Their commonest spelling comes first.
+        spelt = {word.lower(): word for word in reversed(vectors.index_to_key)}
+        if not (found := {word: vectors[spelt[word]] for word in self.words if word in spelt}):
+            raise TocsinError(f"{file} has none of the training posts' words.")
+        return self._table(found)
+
+    def _table(self, vectors: dict[str, Array]) -> Array:
+        known = np.array(list(vectors.values()))
+        mean = known.mean(axis=0)
+        table = np.array([vectors.get(word, mean) for word in self.words]) - mean
+        return np.asarray(SPREAD * table / (known.std() or 1), np.float32)

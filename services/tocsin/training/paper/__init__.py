@@ -1,0 +1,1 @@
+"""Models A to D of the DLR paper (Kruspe et al., TREC Incident Streams 2018)."""

@@ -1,0 +1,40 @@
+"""Sentence vectors for training, each encoded once."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from tocsin.arrays import Array
+from tocsin.classifier.inputs import vector_features
+from tocsin.encoder.models import fetch
+from tocsin.encoder.stage import Encoder
+from tocsin.logs import log
+from tocsin.presets import PRESETS
+from tocsin.records import Embedding
+from tocsin.settings import EncoderSettings
+from tocsin.training.settings import CategorySettings
+
+BATCH = 4096
+
+
+class Vectors:
+    def __init__(self, model: str, settings: CategorySettings) -> None:
+        folder = fetch(EncoderSettings(model=model, cache_dir=settings.cache_dir))
+        self._encoder = Encoder(folder, vectors=settings.vectors)
+        self.manifest = manifest = self._encoder.manifest
+        presets = (preset for preset in PRESETS.values() if preset.repository == manifest.name)
+        self.languages = next((preset.languages for preset in presets), ())
+        self._known: dict[str, Embedding | None] = {}
+
+    def embeddings(self, cleaned: Sequence[str]) -> list[Embedding | None]:
+        new = list(dict.fromkeys(text for text in cleaned if text not in self._known))
+        for start in range(0, len(new), BATCH):
+            log.info(f"Encoding: {start:,} of {len(new):,}", model=self.manifest.name)
+            batch = new[start : start + BATCH]
+            self._known.update(zip(batch, self._encoder.encode(batch), strict=True))
+        return [self._known[text] for text in cleaned]
+
+    def __call__(self, cleaned: Sequence[str]) -> Array:
+        """Unit vectors, for texts that are not empty."""
+        packed = [found.vector for found in self.embeddings(cleaned) if found]
+        return vector_features(packed, np.zeros((len(cleaned), 0), np.float32))
