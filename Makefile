@@ -10,7 +10,7 @@ demo: .venv/.product
 	$(BIN)/tocsin demo
 
 test: lint jars
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadgroup --no-loadscope-reorder
 
 lint: .venv/.tests
 	$(BIN)/ruff check .

@@ -20,6 +20,14 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Of two processes, one takes every test that needs the broker. A file stays in one."""
+    for item in items:
+        group = "kafka" if item.path.parent.name == "kafka" else item.path.stem
+        item.add_marker(pytest.mark.xdist_group(group))
+
+
 @pytest.fixture(scope="session", autouse=True)
 def cache_dir(tmp_path_factory):
     """Every test run converts its models anew, and sees none of the developer's settings."""
