@@ -66,12 +66,14 @@ def test_chatter_is_irrelevant_and_low_and_nothing_above_low_is_irrelevant(class
     [
         "Necesitamos ayuda, hay una familia atrapada en el techo",
         "Le pont s'est effondré, plusieurs blessés",
+        "jajaja qué buena está la pizza con mis amigos",
         "Нужна помощь, люди под завалами",
         "ช่วยด้วย น้ำท่วมบ้าน",
     ],
 )
-def test_another_language_is_not_assessed_and_never_low(triage, text):
+def test_another_language_is_not_assessed_and_never_low_or_irrelevant(triage, text):
     assert {rating.level for rating in triage(text).ratings.values()} == {None}
+    assert IRRELEVANT not in triage(text).types
 
 
 @pytest.mark.parametrize("text", ["HELP", "SOS flood", "trapped in Sta. Mesa, Manila pls help"])

@@ -23,6 +23,7 @@ class Verdicts:
     applies: Array
     priorities: dict[str, Array]
     levels: dict[str, Array]
+    assessed: bool
 
 
 def sigmoid(logits: Array) -> Array:
@@ -45,7 +46,7 @@ def probabilities(logits: Array, model: Manifest, decision: Decision) -> tuple[A
     return scores, levels, grades
 
 
-def decide(logits: Array, model: Manifest, decision: Decision) -> Verdicts:
+def decide(logits: Array, model: Manifest, decision: Decision, assessed: bool = True) -> Verdicts:
     scores, at_least, grades = probabilities(logits, model, decision)
     boosted, applies = scores * decision.boosts, scores >= decision.thresholds
     priorities = {}
@@ -54,7 +55,8 @@ def decide(logits: Array, model: Manifest, decision: Decision) -> Verdicts:
 
     if IRRELEVANT in model.types and not model.exclusive:
         column = model.types.index(IRRELEVANT)
-        if LEARNED in decision.cutoffs:  # Only a Low post can be irrelevant.
+        applies[:, column] &= assessed  # Only a Low post can be irrelevant.
+        if LEARNED in decision.cutoffs:
             applies[:, column] &= priorities[LEARNED] < decision.cutoffs[LEARNED][0]
         dismissed = applies[:, column] & (scores[:, column] >= DISMISSED)
         boosted[:, column] = np.where(dismissed, np.inf, -1)
@@ -70,4 +72,4 @@ def decide(logits: Array, model: Manifest, decision: Decision) -> Verdicts:
         method: np.searchsorted(cutoffs, priorities[method], side="right")
         for method, cutoffs in decision.cutoffs.items()
     }
-    return Verdicts(scores, best, applies, priorities, levels)
+    return Verdicts(scores, best, applies, priorities, levels, assessed)

@@ -68,7 +68,7 @@ class Classifier:
 
         answers: list[Triage | None] = [None] * len(posts)
         for route, read in routes.items():
-            judged = triages(self._judge(route, read), self.manifest.types, route.assessed)
+            judged = triages(self._judge(route, read), self.manifest.types)
             for (row, *_), triage in zip(read, judged, strict=True):
                 answers[row] = triage
         if self._rater:
@@ -98,15 +98,15 @@ class Classifier:
             decision = branch.fused if route.by_text else branch.alone
             vectors = vector_features([post.vector for post in posts], features[0])
             logits.append(self._branch(route.encoder)([[0]] * len(posts), vectors))
-        return decide(np.mean(logits, axis=0), self.manifest, decision)
+        return decide(np.mean(logits, axis=0), self.manifest, decision, route.assessed)
 
 
-def triages(verdicts: Verdicts, names: Sequence[str], assessed: bool) -> Iterator[Triage]:
+def triages(verdicts: Verdicts, names: Sequence[str]) -> Iterator[Triage]:
     shown = verdicts.applies | (verdicts.scores >= LEAST_SCORE)
     order = np.argsort(np.where(shown, -verdicts.scores, 1), axis=1, kind="stable")
     ratings = {
         method: [
-            Rating(priority, LEVELS[level] if assessed else None)
+            Rating(priority, LEVELS[level] if verdicts.assessed else None)
             for priority, level in zip(
                 verdicts.priorities[method].tolist(), levels.tolist(), strict=True
             )

@@ -93,7 +93,7 @@ def train_fusion(data: Targets, encoders: Sequence[Vectors], seed: int) -> Train
     for fold in range(FOLDS):
         decision = _decision(data, model, reported, (folds >= 0) & (folds != fold))
         rows = np.flatnonzero(folds[: data.typed] == fold)
-        found = triages(decide(reported[rows], model, decision), model.types, assessed=True)
+        found = triages(decide(reported[rows], model, decision), model.types)
         answers.update(zip(rows.tolist(), found, strict=True))
     return Trained(
         replace(model, decision=_decision(data, model, of_text, folds >= 0), branches=branches),
