@@ -97,7 +97,7 @@ class Ngrams:
         self._ids = {gram: number for number, gram in enumerate(vocabulary, 1)}
 
     def ids(self, posts: Sequence[Readable]) -> list[list[int]]:
-        return [[0, *filter(None, map(self._ids.get, ngrams(post.cleaned)))] for post in posts]
+        return [[0, *filter(None, map(self._ids.get, ngrams(post.text)))] for post in posts]
 
     def features(self, posts: Sequence[Readable]) -> Array:
         rows = []
@@ -111,13 +111,13 @@ class Ngrams:
         return np.array(rows, np.float32)
 
 
-def ngrams(cleaned: str) -> Iterator[str]:
+def ngrams(text: str) -> Iterator[str]:
     """Of words and of characters, from one to three long.
 
     >>> list(ngrams("Go"))
     ['w go', 'c g', 'c o', 'c go']
     """
-    text = cleaned.lower()
+    text = text.lower()
     words = _WORD.findall(text)
     for n in (1, 2, 3):
         yield from ("w " + " ".join(words[at : at + n]) for at in range(len(words) - n + 1))

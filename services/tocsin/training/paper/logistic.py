@@ -19,7 +19,7 @@ _NEVER = -50.0
 
 def logistic_regression(examples: Sequence[Example], truth: Array) -> tuple[list[str], bytes]:
     """Its n-grams, and its graph. `truth` shares one post's weight among its types."""
-    uses = Counter(gram for example in examples for gram in ngrams(example.cleaned))
+    uses = Counter(gram for example in examples for gram in ngrams(example.text))
     vocabulary = sorted(gram for gram, count in uses.items() if count >= LEAST_USES)
     reader = Ngrams(vocabulary)
     ids = reader.ids(examples)
