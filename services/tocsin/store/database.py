@@ -9,9 +9,9 @@ import orjson
 
 from tocsin import standing
 from tocsin.deletions import deleted_with
-from tocsin.errors import TocsinError
 from tocsin.headlines import SAMPLE_POSTS, TITLE_CHARACTERS, headline, sample_rank, terms
 from tocsin.records import Alert, Deletion, Event, Merge, RankedPost, Record, Rejection
+from tocsin.store.connecting import connect
 from tocsin.store.rows import (
     AlertResult,
     DevelopmentResult,
@@ -26,43 +26,45 @@ FORMAT_VERSION = 1
 TOP_POSTS = 10
 
 # Rows keep the event id that they arrived with, and `merges` maps it to today's. So it makes no
-# difference in which order the result topics are read.
+# difference in which order the result topics are read. A serial is never used twice, so a reader
+# can ask for what has come since it last looked.
+_SERIAL = "serial INTEGER PRIMARY KEY AUTOINCREMENT"
 _SCHEMA = f"""
 CREATE TABLE posts (
     id TEXT NOT NULL, created_at TEXT NOT NULL, text TEXT NOT NULL, event_id TEXT,
     first_story INTEGER NOT NULL, event_confirmed INTEGER NOT NULL, development INTEGER,
     readable INTEGER NOT NULL, type TEXT, types TEXT NOT NULL, type_scores TEXT NOT NULL,
     priority REAL NOT NULL, priority_level TEXT, duplicate_group TEXT NOT NULL,
-    extra TEXT NOT NULL, clock TEXT NOT NULL, sample_rank REAL NOT NULL
+    extra TEXT NOT NULL, clock TEXT NOT NULL, sample_rank REAL NOT NULL, {_SERIAL}
 );
 CREATE INDEX posts_by_id ON posts (id);
 CREATE INDEX posts_by_event ON posts (event_id, development);
 CREATE INDEX posts_by_sample ON posts (event_id, sample_rank);
 CREATE TABLE events (
-    event_id TEXT PRIMARY KEY, confirmed INTEGER NOT NULL, size INTEGER NOT NULL,
+    event_id TEXT NOT NULL UNIQUE, confirmed INTEGER NOT NULL, size INTEGER NOT NULL,
     first_seen TEXT NOT NULL, last_seen TEXT NOT NULL, title TEXT, keywords TEXT NOT NULL,
     level TEXT, types TEXT NOT NULL, levels TEXT NOT NULL, actionable INTEGER NOT NULL,
-    parent_id TEXT, clock TEXT NOT NULL, growth REAL NOT NULL, developments TEXT NOT NULL
+    parent_id TEXT, clock TEXT NOT NULL, growth REAL NOT NULL, developments TEXT NOT NULL,
+    {_SERIAL}
 );
 -- An event has no title while all its posts are deleted.
 CREATE VIEW shown_events AS SELECT * FROM events WHERE title IS NOT NULL;
-CREATE TABLE merges (event_id TEXT PRIMARY KEY, merged_into TEXT NOT NULL);
+CREATE TABLE merges (event_id TEXT NOT NULL UNIQUE, merged_into TEXT NOT NULL, {_SERIAL});
 CREATE INDEX merges_by_target ON merges (merged_into);
 CREATE TABLE alerts (
     event_id TEXT, post_id TEXT NOT NULL, created_at TEXT NOT NULL, cause TEXT NOT NULL,
-    level TEXT NOT NULL, reason TEXT NOT NULL
+    level TEXT NOT NULL, reason TEXT NOT NULL, {_SERIAL}
 );
 CREATE TABLE rejections (origin TEXT NOT NULL, reason TEXT NOT NULL);
-CREATE TABLE deleted (post_id TEXT NOT NULL, event_id TEXT);
+CREATE TABLE deleted (post_id TEXT NOT NULL, event_id TEXT, post_serial INTEGER, {_SERIAL});
 CREATE INDEX deleted_by_event ON deleted (event_id);
 -- The ids that deletions have named, and the ids besides its own that would delete a post.
-CREATE TABLE deletions (id TEXT PRIMARY KEY) WITHOUT ROWID;
+CREATE TABLE deletions (id TEXT NOT NULL UNIQUE, {_SERIAL});
 CREATE TABLE deleted_with (id TEXT, post_id TEXT, PRIMARY KEY (id, post_id)) WITHOUT ROWID;
 CREATE TABLE progress (done INTEGER NOT NULL);
 INSERT INTO progress VALUES (0);
-PRAGMA user_version = {FORMAT_VERSION};
 """
-_PARTS = "(SELECT :event UNION SELECT event_id FROM merges WHERE merged_into = :event)"
+PARTS = "(SELECT :event UNION SELECT event_id FROM merges WHERE merged_into = :event)"
 
 
 def iso(time: datetime) -> str:
@@ -71,18 +73,10 @@ def iso(time: datetime) -> str:
 
 
 class Store:
+    schema = _SCHEMA
+
     def __init__(self, path: Path, writable: bool = False) -> None:
-        mode = "rwc" if writable else "ro"
-        self._db = sqlite3.connect(f"{path.resolve().as_uri()}?mode={mode}", uri=True)
-        (version,) = self._db.execute("PRAGMA user_version").fetchone()
-        if version == 0 and writable:
-            self._db.executescript(_SCHEMA)
-        elif version != FORMAT_VERSION:
-            self.close()
-            raise TocsinError(
-                f"{path} has format version {version}, and this release reads {FORMAT_VERSION}."
-            )
-        self._db.execute("PRAGMA secure_delete = ON")
+        self._db = connect(path, FORMAT_VERSION, self.schema if writable else None)
         self._db.execute("PRAGMA cache_size = -65536")
         self._db.create_function("score", 6, _score, deterministic=True)
 
@@ -96,9 +90,8 @@ class Store:
     def hold(self, records: Iterable[Record]) -> None:
         """Add them, but for good only at the next `commit`."""
         touched = {event_id for record in records for event_id in self._add(record)}
-        if self._db.execute("SELECT 1 FROM deleted LIMIT 1").fetchone():
-            for event_id in {self._current(event_id) for event_id in touched if event_id}:
-                self._redact(event_id)
+        if self._lacks_posts():
+            self._redact(touched)
 
     def commit(self, done: int = 0) -> None:
         """`done` is how many records of a run's input the store then holds."""
@@ -115,8 +108,8 @@ class Store:
             case RankedPost() as post:
                 ids = deleted_with(post)
                 # The clusterer drops these, but only while it remembers the deletion.
-                if any(run("SELECT 1 FROM deletions WHERE id = ?", (id,)).fetchone() for id in ids):
-                    self._put("deleted", post.id, post.event_id)
+                if any(map(self.is_deleted, ids)):
+                    self._put("deleted", post.id, post.event_id, None, None)
                     return [post.event_id]
                 for id in ids[1:]:
                     self._put("deleted_with", id, post.id)
@@ -125,7 +118,7 @@ class Store:
                 types = (post.readable, post.type, _json(post.types), _json(post.type_scores))
                 rank = (post.priority, post.priority_level, post.duplicate_group)
                 more = (_json(post.extra), iso(post.clock), sample_rank(post.id, post.priority))
-                self._put("posts", *own, *event, *types, *rank, *more)
+                self._put("posts", *own, *event, *types, *rank, *more, None)
                 return [post.event_id]
             case Event():
                 extent = (record.size, iso(record.first_seen), iso(record.last_seen))
@@ -147,24 +140,25 @@ class Store:
                     *triage,
                     *rest,
                     sizes,
+                    None,
                 )
                 return [record.event_id]
             case Merge(event_id=part, into=into):
                 run("DELETE FROM events WHERE event_id = ?", (part,))
                 run("UPDATE merges SET merged_into = ? WHERE merged_into = ?", (into, part))
-                self._put("merges", part, into)
+                self._put("merges", part, into, None)
                 return [into]
             case Deletion():
-                self._put("deletions", record.id)
+                self._put("deletions", record.id, None)
                 query = """DELETE FROM posts WHERE id IN (
                                SELECT :id UNION SELECT post_id FROM deleted_with WHERE id = :id
-                           ) RETURNING id, event_id"""
+                           ) RETURNING id, event_id, serial"""
                 deleted = run(query, {"id": record.id}).fetchall()
                 for row in deleted:
-                    self._put("deleted", *row)
-                return [event_id for _, event_id in deleted]
+                    self._put("deleted", *row, None)
+                return [event_id for _, event_id, _ in deleted]
             case Alert() as alert:
-                why = (alert.cause, alert.level, alert.reason)
+                why = (alert.cause, alert.level, alert.reason, None)
                 self._put("alerts", alert.event_id, alert.post_id, iso(alert.created_at), *why)
             case Rejection():
                 self._put("rejections", record.origin, record.reason)
@@ -173,15 +167,26 @@ class Store:
     def _put(self, table: str, *row: object) -> None:
         self._db.execute(f"INSERT OR REPLACE INTO {table} VALUES ({'?, ' * (len(row) - 1)}?)", row)
 
-    def _current(self, event_id: str) -> str:
+    def is_deleted(self, id: str) -> bool:
+        """Whether a deletion has named this id."""
+        return bool(self._db.execute("SELECT 1 FROM deletions WHERE id = ?", (id,)).fetchone())
+
+    def current(self, event_id: str) -> str:
         query = "SELECT merged_into FROM merges WHERE event_id = ?"
         return str((self._db.execute(query, (event_id,)).fetchone() or (event_id,))[0])
 
-    def _redact(self, event_id: str) -> None:
+    def _redact(self, event_ids: Iterable[str | None]) -> None:
         """Describe an event that has lost a post from those left. The ranker may have closed it."""
-        query = f"SELECT 1 FROM deleted WHERE event_id IN {_PARTS} LIMIT 1"
-        if self._db.execute(query, {"event": event_id}).fetchone():
-            self._describe(event_id)
+        for event_id in {self.current(event_id) for event_id in event_ids if event_id}:
+            if self._has_lost_a_post(event_id):
+                self._describe(event_id)
+
+    def _lacks_posts(self) -> bool:
+        return bool(self._db.execute("SELECT 1 FROM deleted LIMIT 1").fetchone())
+
+    def _has_lost_a_post(self, event_id: str) -> bool:
+        query = f"SELECT 1 FROM deleted WHERE event_id IN {PARTS} LIMIT 1"
+        return bool(self._db.execute(query, {"event": event_id}).fetchone())
 
     def forget_missing_posts(self) -> None:
         """Describe events only from the posts that are here: another may have been deleted."""
@@ -195,16 +200,22 @@ class Store:
 
     def _describe(self, event_id: str) -> None:
         run, event = self._db.execute, {"event": event_id}
-        query = f"""SELECT text FROM posts WHERE event_id IN {_PARTS}
+        query = f"""SELECT text FROM posts WHERE event_id IN {PARTS}
                     ORDER BY sample_rank, rowid LIMIT {SAMPLE_POSTS}"""
         texts = [text[:TITLE_CHARACTERS] for (text,) in run(query, event)]
         title, keywords = headline(texts, [terms(text) for text in texts])
         query = "UPDATE events SET title = ?, keywords = ? WHERE event_id = ?"
         run(query, (title if texts else None, _json(keywords), event_id))
 
+    def select(self, query: str, *values: object) -> list[sqlite3.Row]:
+        """For a reader with questions of its own."""
+        cursor = self._db.cursor()
+        cursor.row_factory = sqlite3.Row
+        return cursor.execute(query, values).fetchall()
+
     def title(self, event_id: str) -> str | None:
         query = "SELECT title FROM events WHERE event_id = ?"
-        return self._text(query, self._current(event_id))
+        return self._text(query, self.current(event_id))
 
     def text(self, post_id: str) -> str | None:
         return self._text("SELECT text FROM posts WHERE id = ? ORDER BY rowid DESC", post_id)
@@ -234,7 +245,7 @@ class Store:
                    FROM shown_events ORDER BY now DESC, first_seen, event_id"""
         rows = self._db.execute(query, latest)
         for id, confirmed, size, first, last, title, keywords, *rest in rows:
-            level, types, levels, actionable, parent, clock, growth, sizes, score = rest
+            level, types, levels, actionable, parent, clock, growth, sizes, _, score = rest
             growth = standing.faded(growth, _time(clock), _time(latest[0]))
             first_story = self._first_post(id)
             developments = [
@@ -248,7 +259,7 @@ class Store:
                 reasons=list(standing.reasons(orjson.loads(levels), actionable, size, growth)),
                 level=level,
                 types=orjson.loads(types),
-                parent_id=parent and self._parent(id, parent),
+                parent_id=parent and self.parent(id, parent),
                 growth=round(growth, 2),
                 first_story=FirstStory(*first_story) if first_story else None,
                 developments=sorted(developments, key=lambda development: development.created_at),
@@ -260,13 +271,13 @@ class Store:
         query = f"""SELECT first.id, first.created_at, first.text, top.types, top.priority,
                            top.priority_level, copies
                     FROM (SELECT min(rowid) AS row, count(*) AS copies, duplicate_group FROM posts
-                          WHERE event_id IN {_PARTS} GROUP BY duplicate_group) AS groups
+                          WHERE event_id IN {PARTS} GROUP BY duplicate_group) AS groups
                     JOIN (SELECT types, max(priority) AS priority, priority_level, duplicate_group
-                          FROM posts WHERE event_id IN {_PARTS} GROUP BY duplicate_group) AS top
+                          FROM posts WHERE event_id IN {PARTS} GROUP BY duplicate_group) AS top
                         USING (duplicate_group)
                     JOIN posts AS first ON first.rowid = row
                     ORDER BY top.priority_level IS NULL, top.priority DESC, row LIMIT :most"""
-        rows = self._db.execute(query, {"event": self._current(event_id), "most": most})
+        rows = self._db.execute(query, {"event": self.current(event_id), "most": most})
         for id, at, text, types, *rest in rows:
             yield FoldedPost(id, _time(at), text, orjson.loads(types), *rest)
 
@@ -274,14 +285,14 @@ class Store:
         self, event_id: str, development: int | None = None
     ) -> tuple[str, datetime, str] | None:
         only = "" if development is None else "AND development = :development"
-        query = f"""SELECT id, created_at, text FROM posts WHERE event_id IN {_PARTS} {only}
+        query = f"""SELECT id, created_at, text FROM posts WHERE event_id IN {PARTS} {only}
                     ORDER BY created_at, rowid LIMIT 1"""
         row = self._db.execute(query, {"event": event_id, "development": development}).fetchone()
         return (row[0], _time(row[1]), row[2]) if row else None
 
-    def _parent(self, event_id: str, parent_id: str) -> str | None:
+    def parent(self, event_id: str, parent_id: str) -> str | None:
         query = "SELECT event_id FROM shown_events WHERE event_id = ? AND event_id != ?"
-        row = self._db.execute(query, (self._current(parent_id), event_id)).fetchone()
+        row = self._db.execute(query, (self.current(parent_id), event_id)).fetchone()
         return row[0] if row else None
 
     def alerts(self) -> Iterator[AlertResult]:

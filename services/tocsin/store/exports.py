@@ -1,10 +1,13 @@
 """Other forms of a finished run's results."""
 
+import codecs
 import csv
-from collections.abc import Callable, Iterable
+import io
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import fields
 from datetime import datetime
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -61,12 +64,20 @@ def _write_labels(posts: Iterable[PostResult], path: Path) -> None:
 
 
 def _write_csv(rows: Iterable[Any], kind: type, path: Path) -> None:
-    """For spreadsheets, which need the byte-order mark to read UTF-8."""
+    with path.open("wb") as file:
+        file.writelines(as_csv(rows, kind))
+
+
+def as_csv(rows: Iterable[Any], kind: type) -> Iterator[bytes]:
+    """For spreadsheets, which need the byte-order mark to read UTF-8. `kind` is the rows' class."""
     names = [field.name for field in fields(kind)]
-    with path.open("w", encoding="utf-8-sig", newline="") as file:
-        writer = csv.writer(file, quoting=csv.QUOTE_ALL)
-        writer.writerow(names)
-        writer.writerows([_cell(getattr(row, name)) for name in names] for row in rows)
+    lines = ([_cell(getattr(row, name)) for name in names] for row in rows)
+    yield codecs.BOM_UTF8
+    chunk = [names]
+    while chunk:
+        csv.writer(text := io.StringIO(), quoting=csv.QUOTE_ALL).writerows(chunk)
+        yield text.getvalue().encode()
+        chunk = list(islice(lines, 500))
 
 
 def _cell(value: Any) -> Any:
