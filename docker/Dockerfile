@@ -2,7 +2,7 @@
 #   docker build -f docker/Dockerfile -t tocsin .
 #   docker build -f docker/Dockerfile -t tocsin:cuda --target cuda .
 FROM python:3.11-slim AS base
-RUN useradd --uid 10001 --create-home tocsin && install -d -o tocsin /models
+RUN useradd --uid 10001 --create-home tocsin && install -d -o tocsin /models /data
 ENV PIP_NO_CACHE_DIR=1 TOCSIN_CACHE_DIR=/models
 WORKDIR /source
 COPY pyproject.toml constraints.txt README.md LICENSE ./

@@ -1,5 +1,6 @@
 # docker compose -f docker/compose.yaml up --build --scale encoder=3
 # From the host, the broker is at localhost:9092.
+# With TOCSIN_ACCESS_TOKEN set, --profile dashboard adds the board at http://127.0.0.1:8470/.
 name: tocsin
 
 x-tocsin: &tocsin
@@ -74,5 +75,20 @@ services:
     <<: *service
     command: [serve, ranker]
 
+  dashboard:
+    <<: *service
+    profiles: [dashboard]
+    command: [dashboard, --host, 0.0.0.0, --data-dir, /data]
+    environment:
+      TOCSIN_BROKERS: kafka:19092
+      TOCSIN_ACCESS_TOKEN:
+    ports: ["127.0.0.1:8470:8470"]
+    volumes: ["dashboard:/data"]
+    healthcheck:
+      test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:8470/')"]
+      interval: 10s
+      start_period: 120s
+
 volumes:
+  dashboard:
   kafka:

@@ -143,8 +143,8 @@ def test_a_fetched_model_works_offline_and_from_a_copy_without_torch(tmp_path):
         (tmp_path / f"{name}.py").write_text("raise RuntimeError('imported at run time')")
     offline = {**os.environ, "PYTHONPATH": str(tmp_path)}
     assert (
-        command("demo", env=offline).stdout
-        == command("demo", "--model", folder, env=offline).stdout
+        command("demo", env=offline, cwd=tmp_path).stdout
+        == command("demo", "--model", folder, env=offline, cwd=tmp_path).stdout
     )
 
 

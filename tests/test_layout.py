@@ -6,7 +6,7 @@ import pytest
 import tocsin
 
 PACKAGE = Path(tocsin.__file__).parent
-SERVICES = {"encoder", "classifier", "clusterer", "ranker", "replayer", "feeds"}
+SERVICES = {"encoder", "classifier", "clusterer", "ranker", "replayer", "feeds", "dashboard"}
 MAY_IMPORT = {
     "cli": {"runtime", "datasets", "training", "evaluation", "reading", "store", *SERVICES},
     "runtime": {"reading", "store", *SERVICES},
@@ -25,7 +25,7 @@ def imported_parts(file):
             yield from (f"{node.module}.{alias.name}".split(".")[1] for alias in node.names)
 
 
-@pytest.mark.parametrize("part", MAY_IMPORT)
+@pytest.mark.parametrize("part", sorted(MAY_IMPORT))
 def test_imports_point_one_way(part):
     used = {name for file in (PACKAGE / part).rglob("*.py") for name in imported_parts(file)}
     assert used & MAY_IMPORT.keys() <= {part, *MAY_IMPORT[part]}

@@ -51,6 +51,13 @@ def test_every_post_has_an_event_types_and_a_priority(demo):
     assert chatter.count("Low") >= 0.9 * len(chatter)
 
 
+def test_the_demo_leaves_a_report_and_can_be_run_again(tmp_path):
+    (tmp_path / "tocsin-demo").mkdir()
+    (report := tmp_path / "tocsin-demo" / "report.html").write_text("from the last time")
+    assert "tocsin-demo/report.html" in command("demo", *FSD, cwd=tmp_path).stdout
+    assert "Quillmere" in report.read_text()
+
+
 def test_run_json_says_how_to_repeat_the_run(demo):
     summary = json.loads((demo[0] / "run.json").read_text())
     assert summary["format_version"] == 1
@@ -141,7 +148,7 @@ def test_results_are_not_overwritten_unasked_nor_by_a_run_that_fails(defaults, t
     with pytest.raises(KeyboardInterrupt):
         tocsin.run([row(2, "second")], out, defaults, overwrite=True, progress=interrupt)
     assert [post.text for post in tocsin.Results(out).posts()] == ["first"]
-    assert len(list(out.iterdir())) == 6
+    assert len(list(out.iterdir())) == 7
     assert next(tocsin.run([row(2, "second")], out, defaults, overwrite=True).posts()).id == "2"
 
 

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from tocsin.cli import datasets, evaluation, export, feeds, kafka, local, training
+from tocsin.cli import dashboard, datasets, evaluation, export, feeds, kafka, local, training
 from tocsin.cli.options import command, group
 from tocsin.errors import TocsinError
 
@@ -49,6 +49,7 @@ for function in (
     kafka.serve,
     kafka.replay,
     export.export,
+    dashboard.dashboard,
     kafka.status,
     training.train,
     training.augment,

@@ -1,11 +1,8 @@
 """The command that writes results out, from a stream or from a finished run."""
 
-from pathlib import Path
 from typing import Annotated
 
-import typer
-
-from tocsin.cli.options import Out, Overwrite, option
+from tocsin.cli.options import Finished, Out, Overwrite, option
 from tocsin.errors import TocsinError
 from tocsin.settings import ExportSettings, KafkaSettings
 
@@ -14,10 +11,7 @@ def export(
     out: Out,
     settings: ExportSettings,
     kafka: KafkaSettings,
-    folder: Annotated[
-        Path | None,
-        typer.Argument(metavar="[DIR]", help="What run or export wrote. Otherwise, the stream."),
-    ] = None,
+    folder: Finished = None,
     wait: Annotated[
         bool, option("wait", "First wait until the input has passed every stage.")
     ] = False,

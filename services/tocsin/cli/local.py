@@ -1,13 +1,14 @@
 """The commands that need no broker. Each imports what it needs when it runs."""
 
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Annotated, Any
 
 from tocsin.cli.options import Files, Out, Overwrite, option
 from tocsin.cli.signals import stop_signal
 from tocsin.errors import TocsinError
 from tocsin.settings import EncoderSettings, Settings
+
+DEMO_FOLDER = Path("tocsin-demo")
 
 
 def run(
@@ -40,23 +41,22 @@ def run(
 
 def demo(
     settings: Settings,
-    out: Annotated[Path | None, option("out", "Keep the results in this folder.")] = None,
+    out: Out = DEMO_FOLDER,
     overwrite: Overwrite = False,
 ) -> None:
-    """Run on a bundled, model-written day of posts, and print the ranked events."""
+    """Run on a bundled, model-written day of posts, print the ranked events, and write a report."""
     from tocsin.samples import DEMO
 
-    with TemporaryDirectory() as scratch:
-        _run([str(DEMO)], out or Path(scratch), settings, out is not None, overwrite=overwrite)
+    _run([str(DEMO)], out, settings, overwrite=overwrite or out == DEMO_FOLDER)
 
 
-def _run(files: list[str], out: Path, settings: Settings, saved: bool = True, **how: Any) -> None:
+def _run(files: list[str], out: Path, settings: Settings, **how: Any) -> None:
     from tocsin.cli.terminal import progress, show_results
     from tocsin.runtime.local import run
 
     with progress("Posts") as update:
         results = run(files, out, settings, progress=update, **how)
-    show_results(results, saved)
+    show_results(results)
 
 
 def fetch(settings: EncoderSettings) -> None:

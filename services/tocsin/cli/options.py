@@ -97,3 +97,7 @@ Files = Annotated[
 ]
 Out = Annotated[Path, option("out", "The folder to write.")]
 Overwrite = Annotated[bool, option("overwrite", "Replace what an earlier run wrote there.")]
+Finished = Annotated[
+    Path | None,
+    typer.Argument(metavar="[DIR]", help="What run or export wrote. Otherwise, the stream."),
+]

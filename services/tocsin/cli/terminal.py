@@ -119,8 +119,8 @@ def news() -> Callable[[Sequence["Record"], "Store"], None]:
     return watch
 
 
-def show_results(results: "Results", saved: bool = True) -> None:
-    from tocsin.store.results import OUTCOMES
+def show_results(results: "Results") -> None:
+    from tocsin.store.results import OUTCOMES, REPORT
 
     counts = results.summary["counts"]
     events = table(
@@ -158,5 +158,5 @@ def show_results(results: "Results", saved: bool = True) -> None:
         console.print(f"Posts that the classifier could not assess: {counts['not_assessed']:,}.")
     for rejection in islice(results.rejections(), TOP_REJECTIONS):
         console.print(harmless(f"Rejected {rejection.origin}: {rejection.reason}"))
-    if saved:
-        console.print(harmless(f"Results are in {results.folder}"))
+    console.print(harmless(f"Results are in {results.folder}"))
+    console.print(harmless(f"To read them in a browser, open {results.folder / REPORT}"))

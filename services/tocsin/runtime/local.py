@@ -7,6 +7,7 @@ from itertools import islice
 from pathlib import Path
 from threading import Event
 
+from tocsin.dashboard.report import report
 from tocsin.errors import TocsinError
 from tocsin.logs import log
 from tocsin.reading.files import Spool
@@ -49,7 +50,10 @@ def run(
         with closing(Spool(inputs, settings)) as spool:
             check_same_run(Results(out).summary, Pipeline(settings).about(spool.checksums), out)
         return Results(out)
-    with writing(out, overwrite, resume) as draft, closing(Spool(inputs, settings)) as spool:
+    with (
+        writing(out, report, overwrite, resume) as draft,
+        closing(Spool(inputs, settings)) as spool,
+    ):
         pipeline = Pipeline(settings, kept)
         draft.about = pipeline.about(spool.checksums)
         _rank_all(spool, pipeline, draft, progress or (lambda done, total: None))
@@ -91,7 +95,7 @@ def follow(
     `watch` sees each batch's results. The folder is written when the input ends, or `stop` is set.
     """
     reader, pipeline, failure = Reader(settings), None, None
-    with writing(out, overwrite) as draft:
+    with writing(out, report, overwrite) as draft:
         batches = arrivals(reader, BATCH, stop)
         while True:
             try:

@@ -23,6 +23,7 @@ from tocsin.store.rows import AlertResult, EventResult, FoldedPost, PostResult, 
 FORMAT_VERSION = 1
 STORE = "results.sqlite"
 SUMMARY = "run.json"
+REPORT = "report.html"
 _EXPORTS: dict[str, Callable[[Store], Iterator[Any]]] = {
     "posts.jsonl": Store.posts,
     "events.jsonl": Store.events,
@@ -34,6 +35,7 @@ OUTCOMES = ("posts", "deleted", "rejected", "repeats", "notices")
 """Each row of the input is counted under exactly one of these."""
 
 T = TypeVar("T")
+Reporter = Callable[[Store], str]
 
 
 class Results:
@@ -86,14 +88,15 @@ def is_finished(out: Path) -> bool:
 
 
 @contextmanager
-def writing(out: Path, overwrite: bool, resume: bool = False) -> Iterator[Draft]:
+def writing(out: Path, report: Reporter, overwrite: bool, resume: bool = False) -> Iterator[Draft]:
     try:
         with (
-            publishing(out, [*_EXPORTS, STORE, SUMMARY], overwrite, resume) as folder,
+            publishing(out, [*_EXPORTS, REPORT, STORE, SUMMARY], overwrite, resume) as folder,
             closing(Store(folder / STORE, writable=True)) as store,
         ):
             yield (draft := Draft(folder, store))
             store.commit()
+            (folder / REPORT).write_text(report(draft.store), encoding="utf-8")
             _write_files(draft)
     except BaseException as error:
         if not isinstance(error, TocsinError) and checkpoints(draft_folder(out, SUMMARY)):

@@ -160,6 +160,12 @@ class Cluster:
             partitions += [Partition(topic, number) for number in range(len(found.partitions))]
         return partitions
 
+    def topic_id(self, suffix: str) -> str:
+        """Tells a topic from an earlier one of the same name."""
+        name = self.name(suffix)
+        futures = self.admin.describe_topics(TopicCollection([name]), request_timeout=TIMEOUT)
+        return str(self.result(futures[name]).topic_id)
+
     def starts(self, partitions: Iterable[Partition]) -> Offsets:
         return self._offsets(partitions, OffsetSpec.earliest())
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from confluent_kafka import Message
 
+from tocsin.dashboard.report import report
 from tocsin.encoder.manifest import Manifest
 from tocsin.errors import BadRecordError, TocsinError
 from tocsin.logs import log
@@ -22,7 +23,7 @@ def export(
     cluster: Cluster, out: Path, wait: bool, timeout: float | None, overwrite: bool
 ) -> Results:
     check_layout(cluster)
-    with writing(out, overwrite) as draft:
+    with writing(out, report, overwrite) as draft:
         if wait:
             wait_until_through(cluster, timeout)
         # Events first: every deletion that an event's title needs is then on `ranked`, read after.

@@ -89,7 +89,7 @@ def script(stream: str, settings: TopicSettings, input_topic: str | None) -> str
             f"kafka-topics.sh {server} --create --if-not-exists --topic {topic.name} "
             f"--partitions {topic.partitions} --replication-factor {topic.replication} {configs}"
         )
-    lines += ["", "# All that the services, replay, export, status and dead-letters need"]
+    lines += ["", "# All that the services, dashboard, replay, export and the other commands need"]
     for right in rights(stream, input_topic):
         pattern = "prefixed" if right.name.endswith(".") else "literal"
         operations = " ".join(f"--operation {operation}" for operation in right.operations)

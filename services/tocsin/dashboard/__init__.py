@@ -1,0 +1,1 @@
+"""The live board, its API and webhooks, and the report."""

@@ -1,0 +1,52 @@
+"""The feed of alerts. Text is looked up each time, so a deleted post's is never shown."""
+
+from collections.abc import Mapping
+from datetime import datetime
+from sqlite3 import Row
+from typing import Any
+
+import numpy as np
+
+from tocsin.arrays import Array
+from tocsin.dashboard.index import Index
+from tocsin.dashboard.listing import Listing
+from tocsin.dashboard.posts import quoted, rows, titles
+from tocsin.dashboard.shapes import AlertItem
+from tocsin.store.database import Store
+
+
+def listing(store: Store, index: Index, found: Array) -> Listing[AlertItem]:
+    def read(serials: Array) -> list[AlertItem]:
+        stored = rows(store, "alerts", "serial", serials.tolist())
+        return items(
+            store, index, {f"{n:016x}": stored[n] for n in serials.tolist() if n in stored}
+        )
+
+    serials = index.alerts.serial[np.flatnonzero(found)]
+    return Listing(serials, serials, read)
+
+
+def items(
+    store: Store, index: Index, alerts: Mapping[str, Row | Mapping[str, Any]]
+) -> list[AlertItem]:
+    """`alerts` are by the keys that they are to have."""
+    posts = rows(store, "posts", "id", (alert["post_id"] for alert in alerts.values()))
+    events = {a["event_id"]: store.current(a["event_id"]) for a in alerts.values() if a["event_id"]}
+    named, found = titles(store, events.values()), []
+    for key, alert in alerts.items():
+        post, event_id = posts.get(alert["post_id"]), events.get(alert["event_id"])
+        place = index.place_of(post["serial"]) if post else None
+        quote = quoted(post) if post else {}
+        item = AlertItem(
+            key=key,
+            created_at=datetime.fromisoformat(alert["created_at"]),
+            **{name: alert[name] for name in ("cause", "level", "reason", "post_id")},
+            event_id=event_id,
+            event_title=named.get(event_id or ""),
+            types=[] if place is None else index.types_at(place),
+            text=quote.get("text"),
+            author=quote.get("author"),
+            link=quote.get("link"),
+        )
+        found.append(item)
+    return found

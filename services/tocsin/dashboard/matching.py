@@ -1,0 +1,120 @@
+"""Which posts, events and alerts meet a filter."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from tocsin.arrays import Array
+from tocsin.dashboard import words
+from tocsin.dashboard.index import LEVEL_CODES, NO_EVENT, Index
+from tocsin.dashboard.shapes import STATUSES, Filter, PostFilter, Watchlist
+
+ABOUT_POSTS, ABOUT_SHARE = 2, 0.1
+"""With this many matches an event is about a watchlist, and all its posts are on it: a call for
+help may name only a street. One mention in a disaster abroad is not enough."""
+TOUCHING_POSTS = 5
+"""With this many, whatever their share, the event is on the board."""
+
+
+@dataclass(frozen=True)
+class Watched:
+    posts: Array
+    about: Array
+    touching: Array
+
+
+def watched(index: Index, watchlist: Watchlist) -> Watched:
+    posts, events = index.posts, index.events.size
+    named = index.words.holding(watchlist.choice(), posts.size) & posts.kept
+    matches = np.bincount(posts.event[named], minlength=events)
+    sizes = np.bincount(posts.event[posts.kept], minlength=events)
+    about = matches >= np.maximum(ABOUT_POSTS, ABOUT_SHARE * sizes)
+    about[NO_EVENT] = False
+    return Watched(named | about.take(posts.event), about, about | (matches >= TOUCHING_POSTS))
+
+
+def posts(index: Index, filter: PostFilter, watch: Watched | None) -> Array:
+    columns = index.posts
+    found = _saying(index, filter) & _within(index, filter, columns.time)
+    found &= _of_level(filter, columns.level)
+    if watch:
+        found &= watch.posts
+    if filter.event:
+        found &= columns.event == index.event_number(filter.event)
+    if filter.queue:
+        found &= columns.queued
+    if filter.status:
+        found &= columns.status == STATUSES.index(filter.status)
+    if filter.key:
+        groups = [index.group_numbers.get(key, -1) for key in filter.key]
+        found &= _among(columns.group, groups, index.groups.size)
+    if filter.after:  # A copy of an earlier post is not news.
+        known = slice(max(0, filter.after - index.first + 1))
+        found &= ~_among(columns.group, columns.group[known][found[known]], index.groups.size)
+    return found
+
+
+def events(index: Index, filter: Filter, watch: Watched | None) -> Array:
+    """How many posts of each event meet the filter, or 0 for one that is not on the board."""
+    found = _saying(index, filter) & _within(index, filter, index.posts.time)
+    shown = index.events.confirmed & _of_level(filter, index.events.level)
+    if watch:
+        found &= watch.posts
+        shown &= watch.touching
+    if filter.key:
+        numbers = [index.event_numbers.get(key, -1) for key in filter.key]
+        shown &= _among(np.arange(index.events.size), numbers, index.events.size)
+    counts: Array = np.bincount(index.posts.event[found], minlength=index.events.size) * shown
+    return counts
+
+
+def alerts(index: Index, filter: Filter, watch: Watched | None) -> Array:
+    columns = index.alerts
+
+    def of_post(found: Array) -> Array:
+        return np.append(found, False).take(columns.post)  # -1 where it is not stored.
+
+    found: Array = (columns.serial >= index.first_alert) & _of_level(filter, columns.level)
+    found &= _within(index, filter, columns.time)
+    if filter.q.strip() or filter.type:
+        found &= of_post(_saying(index, filter))
+    if watch:
+        found &= of_post(watch.posts) | watch.about[columns.event]
+    if filter.key:
+        found &= np.isin(columns.serial, [int(key, 16) % 2**63 for key in filter.key])
+    return found
+
+
+def _saying(index: Index, filter: Filter) -> Array:
+    found = index.posts.kept.copy()
+    for choice in set(words.search(filter.q)) if filter.q.strip() else ():
+        found &= index.words.holding(choice, index.posts.size)
+    if filter.type:
+        sets = [number for name in filter.type for number in index.types.get(name, ())]
+        found &= _among(index.posts.types, sets, index.type_sets.size)
+    return found
+
+
+def _within(index: Index, filter: Filter, times: Array) -> Array:
+    found = np.ones(len(times), bool)
+    if filter.since:
+        found &= times >= round(filter.since.timestamp() * 1e6)
+    if filter.until:
+        found &= times < round(filter.until.timestamp() * 1e6)
+    if filter.hours and index.clock:
+        found &= times >= round((index.clock.timestamp() - 3600 * filter.hours) * 1e6)
+    return found
+
+
+def _of_level(filter: Filter, levels: Array) -> Array:
+    found = np.full(len(levels), not filter.level)
+    for name in filter.level:
+        found |= levels == LEVEL_CODES[name]
+    return found
+
+
+def _among(values: Array, wanted: Array | list[int], size: int) -> Array:
+    """`values` are below `size`, and -1 among the wanted is none of them."""
+    table = np.zeros(size + 1, bool)
+    table[wanted] = True
+    return table.take(values)

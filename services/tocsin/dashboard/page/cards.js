@@ -1,0 +1,118 @@
+// One event, post or alert, as it stands in a list.
+
+import { sparkline } from "./charts.js";
+import { correct } from "./correction.js";
+import { h } from "./dom.js";
+import {
+  count, duration, headline, levelName, number, readable, typeName, when,
+} from "./format.js";
+import { act } from "./notices.js";
+import { current, link } from "./route.js";
+import { hasPage, overview, source } from "./source.js";
+
+const MAIN_TYPES = 4;
+
+export const badge = (level) => h(`span.badge.${level ?? "Unassessed"}`, levelName(level));
+export const text = (words) => h("p.text", { dir: "auto" }, readable(words));
+
+/** Actionable types come first. */
+export function typeTags(types) {
+  const urgent = (type) => overview.actionable_types.includes(type);
+  const sorted = types.toSorted((a, b) => urgent(b) - urgent(a));
+  const tag = (type) =>
+    h(urgent(type) ? "span.tag.actionable" : "span.tag", { title: type }, typeName(type).name);
+  const rest = sorted.slice(MAIN_TYPES).map((type) => typeName(type).name);
+  return [
+    sorted.slice(0, MAIN_TYPES).map(tag),
+    rest.length > 0 && h("span.tag", { title: rest.join(", ") }, `+${rest.length}`),
+  ];
+}
+
+export const byline = (post, ...more) =>
+  h(
+    "p.facts",
+    when(post.created_at),
+    post.author && h("bdi", `@${readable(post.author).replace(/^@/, "")}`),
+    post.place && h("bdi", readable(post.place)),
+    more,
+    /^https?:\/\//i.test(post.link) &&
+      h("a", { href: post.link, target: "_blank", rel: "noopener noreferrer" }, "Source ↗"),
+  );
+
+export const eventLink = (key, title) =>
+  h(hasPage(key) ? "a" : "span", { href: link(`events/${key}`), dir: "auto" }, headline(title));
+
+const inEvent = (item) =>
+  item.event_title && h("p.within", h("span", "Event"), eventLink(item.event_id, item.event_title));
+
+export const why = (event) => [`Score ${event.score.toFixed(2)}`, ...event.reasons.slice(1)];
+export const life = (event) =>
+  duration((Date.parse(event.last_seen) - Date.parse(event.first_seen)) / 1000);
+
+/** `look` is what the reader saw of it on last opening it. */
+export function eventCard(event, place, look) {
+  const narrowed = source.live && ["q", "type", "hours", "since", "until"].some((name) =>
+    current().query.has(name),
+  );
+  const unseen = look ? event.size - look.size : 0;
+  const aside = narrowed ? `${number(event.matches)} matching` : unseen > 0 && `${number(unseen)} new`;
+  const href = link(`events/${event.key}`, narrowed && !current().query.has("level"));
+  return h(
+    "article.card.event",
+    h("span.rank", place + 1),
+    h("h2", h("a", { href, dir: "auto", "data-key": "Enter" }, headline(event.title))),
+    h("p.keywords", { dir: "auto" }, event.keywords.join(" · ")),
+    h(
+      "p.labels",
+      badge(event.level),
+      event.parent_id && h("span.tag", "Sub-event"),
+      typeTags(event.types),
+    ),
+    h("p.why", why(event).join(" · ")),
+    h(
+      "div.trend",
+      h("p.size", h("b", number(event.size)), " posts", aside && h("span.fresh", aside)),
+      sparkline(event.sparkline),
+      h("p.hint", `${life(event)} to `, when(event.last_seen)),
+    ),
+  );
+}
+
+export function postCard(post, { showEvent, isNew }) {
+  const mark = (status, label, key) => {
+    const marked = post.status === status;
+    const onclick = () => act(source.mark(post.key, marked ? "open" : status));
+    return h("button", { onclick, "aria-pressed": String(marked), "data-key": key }, label);
+  };
+  return h(
+    `article.card.post.${post.status}`,
+    h(
+      "p.labels",
+      badge(post.priority_level),
+      isNew && h("span.fresh", "New"),
+      post.corrected && h("span.fresh", "Corrected"),
+      typeTags(post.types),
+    ),
+    text(post.text),
+    byline(post, post.copies > 1 && h("span", `+${count(post.copies - 1, "copy", "copies")}`)),
+    showEvent && inEvent(post),
+    source.live &&
+      h(
+        "div.actions",
+        mark("handled", "Handled", "h"),
+        mark("false", "False", "f"),
+        h("button", { onclick: () => correct(post), "data-key": "r" }, "Relabel"),
+      ),
+  );
+}
+
+export function alertCard(alert) {
+  const [, cause, detail = ""] = alert.reason.match(/^(.*?)(?:: (.*))?$/s);
+  return h(
+    "article.card.alert",
+    h("p.labels", badge(alert.level), h("b", cause), h("span.hint", typeName(detail).name)),
+    alert.text === null ? h("p.hint", "The post is no longer here.") : text(alert.text),
+    byline(alert),
+    inEvent(alert),
+  );
+}

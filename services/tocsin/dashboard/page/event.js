@@ -1,0 +1,119 @@
+// One event's page.
+
+import { badge, byline, eventLink, life, postCard, text, typeTags, why } from "./cards.js";
+import { timeline } from "./charts.js";
+import { fill, h } from "./dom.js";
+import { select } from "./filters.js";
+import { count, headline, number, when } from "./format.js";
+import { order } from "./lists.js";
+import { see, seen } from "./memory.js";
+import { notice, toast } from "./notices.js";
+import { change, current, link, rename } from "./route.js";
+import { section } from "./section.js";
+import { overview, source } from "./source.js";
+
+const fact = (name, value) => h("div", h("dt", name), h("dd", value));
+const box = (heading, ...body) => h("section.panel.box", h("h2", heading), body);
+
+const relative = (event) =>
+  h(
+    "li",
+    eventLink(event.key, event.title),
+    h("p.labels", badge(event.level), h("span.hint", count(event.size, "post"))),
+  );
+
+export function eventPage(key) {
+  // As it was on coming here. The look that is saved goes on with the page.
+  let look = seen(overview.store)[key];
+  const isNew = (post) => Boolean(look) && post.serial > look.serial;
+  const [head, side] = [h("div.summary"), h("aside")];
+  const posts = section({
+    kind: "posts",
+    noun: "distinct post",
+    heading: () => h("h2", "Posts"),
+    tools: () => [
+      look && select("Which posts", "new", [["", "All"], ["1", "New to you"]]),
+      order("By priority"),
+    ],
+    fixed: (query) => ({ event: key, after: query.has("new") && look?.serial }),
+    card: (post) => postCard(post, { isNew: isNew(post) }),
+    empty: () => ["Nothing new", "Nothing but copies has come since you last looked."],
+  });
+  const body = h("div.columns", { hidden: true }, side, posts.element);
+  const element = h("div", h("a.back", { href: link("events") }, "← All events"), head, body);
+  let opened = false;
+
+  function news({ event, developments }) {
+    const [fresh, told] = [event.size - look.size, developments.filter(isNew).length];
+    if (fresh <= 0) return h("p.news.hint", "Nothing new since you last looked.");
+    const what = count(fresh, "post") + (told ? ` and ${count(told, "development")}` : "");
+    const show = h("button.plain", { onclick: () => change({ new: "1" }) }, "Show");
+    return h("p.news", h("span.fresh", "New"), `${what} since you last looked`, show);
+  }
+
+  function draw(detail) {
+    const { event, first_story: first, developments, parent, sub_events: parts } = detail;
+    const development = (post) =>
+      h(
+        "li",
+        { id: `development-${post.serial}` },
+        byline(post, h("span", count(post.size, "post")), isNew(post) && h("span.fresh", "New")),
+        text(post.text),
+      );
+    fill(
+      head,
+      h("p.labels", badge(event.level), typeTags(event.types)),
+      h("h1", { dir: "auto" }, headline(event.title)),
+      h("p.keywords", { dir: "auto" }, event.keywords.join(" · ")),
+      h(
+        "dl",
+        fact("Posts", number(event.size)),
+        fact("First seen (UTC)", when(event.first_seen)),
+        fact("Active for", life(event)),
+        fact("Why it ranks", event.confirmed ? why(event).join(" · ") : "Not confirmed"),
+      ),
+      h("div.panel.box", timeline(detail.timeline), look && news(detail)),
+    );
+    fill(
+      side,
+      box("First story", text(first.text), byline(first)),
+      parent && box("Part of", h("ul.relatives", relative(parent))),
+      parts.length > 0 && box("Sub-events", h("ul.relatives", parts.map(relative))),
+      box(
+        ["Developments ", developments.length > 0 && h("span.count", developments.length)],
+        developments.length
+          ? h("ol.developments", { tabindex: 0 }, developments.map(development))
+          : h("p.hint", "None. They are listed once an event is large."),
+      ),
+    );
+  }
+
+  async function refresh() {
+    try {
+      const detail = await source.event(key);
+      if (current().id !== key) return;
+      if (detail.event.key !== key) {
+        key = detail.event.key;
+        rename(`events/${key}`);
+        toast("That event has been merged into this one.");
+      }
+      const now = { serial: detail.serial, size: detail.event.size };
+      if (source.live) {
+        if (!opened) look = seen(overview.store)[key] ?? look;
+        see(overview.store, key, now);
+      }
+      draw(detail);
+      [opened, body.hidden] = [true, false];
+      await posts.refresh();
+    } catch (error) {
+      if (opened && !error.status) return;
+      const heading = error.status ? "No such event" : "This event cannot be shown";
+      fill(head, notice(heading, error.status === 422 ? "The link is not whole." : error.message));
+      body.hidden = true;
+      fill(side);
+      await posts.refresh();
+    }
+  }
+
+  return { element, refresh, address: () => `events/${key}` };
+}

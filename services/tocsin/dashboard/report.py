@@ -1,0 +1,110 @@
+"""One file that shows a finished run with the board's own page, and needs nothing else."""
+
+import re
+from base64 import b64encode
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import orjson
+
+from tocsin.dashboard.index import Index
+from tocsin.dashboard.shapes import EventFilter, Filter, PostFilter
+from tocsin.dashboard.views import Views
+from tocsin.ontology import ACTIONABLE
+from tocsin.records import dumps
+from tocsin.store.database import Store
+
+PAGE = Path(__file__).parent / "page"
+EVENTS, POSTS_AN_EVENT, QUEUE_ITEMS, ALERTS = 50, 40, 500, 200
+CHARACTERS = 600
+LATEST_POSTS = 1_000_000
+"""The index takes memory for each post, and a run of any length must be able to end."""
+MOST_DATA_BYTES = 2_800_000
+"""With the page's own files, a report stays under 3 MB."""
+
+
+def report(store: Store) -> str:
+    earlier = store.select("SELECT serial FROM posts ORDER BY 1 DESC LIMIT ?, 1", LATEST_POSTS)
+    index = Index(store, searchable=False, after=earlier[0][0] if earlier else 0)
+    views, share = Views(store, index), 1.0
+    while len(data := _embeddable(_gather(views, share))) > MOST_DATA_BYTES:
+        share /= 2
+    return _page(data.decode())
+
+
+def _gather(views: Views, share: float) -> dict[str, Any]:
+    def part(most: int) -> int:
+        return max(1, int(share * most))
+
+    index, events = views.index, views.events(EventFilter()).page(part(EVENTS))
+    queue = views.posts(PostFilter(queue=True)).page(part(QUEUE_ITEMS))
+    return {
+        "overview": {
+            "clock": index.clock,
+            "posts": int(np.count_nonzero(index.posts.kept)),
+            "all_posts": views.store.select("SELECT count(*) FROM posts")[0][0],
+            "open_items": queue.total,
+            "types": sorted(index.types),
+            "actionable_types": sorted(ACTIONABLE.intersection(index.types)),
+        },
+        "events": events,
+        "details": {event.key: views.event(event.key) for event in events.items},
+        "posts": {
+            event.key: views.posts(PostFilter(event=event.key)).page(part(POSTS_AN_EVENT))
+            for event in events.items
+        },
+        "queue": queue,
+        "alerts": views.alerts(Filter()).page(part(ALERTS)),
+    }
+
+
+def _embeddable(data: dict[str, Any]) -> bytes:
+    """With no '<', no text can end the element that holds it."""
+    return orjson.dumps(_cut(orjson.loads(dumps(data)))).replace(b"<", rb"\u003c")
+
+
+def _cut(value: Any, name: str = "") -> Any:
+    if isinstance(value, dict):
+        return {key: _cut(part, key) for key, part in value.items()}
+    if isinstance(value, list) and name not in ("sparkline", "counts"):
+        return [_cut(part) for part in value]
+    if isinstance(value, str) and len(value) > CHARACTERS:
+        return None if name == "link" else value[: CHARACTERS - 1] + "…"
+    return value
+
+
+def _page(data: str) -> str:
+    """The same files as the live page. An import map leads each module to the others."""
+
+    def source(file: Path) -> str:
+        return file.read_text(encoding="utf-8")
+
+    def address(kind: str, text: str) -> str:
+        return f"data:{kind};charset=utf-8;base64,{b64encode(text.encode()).decode()}"
+
+    modules = {
+        f"tocsin/{file.name}": source(file).replace('from "./', 'from "tocsin/')
+        for file in sorted(PAGE.glob("*.js"))
+    }
+    addresses = {name: address("text/javascript", text) for name, text in modules.items()}
+    imports = orjson.dumps({"imports": addresses}).decode()
+    start = 'import "tocsin/main.js";'
+    hashes = (b64encode(sha256(script.encode()).digest()).decode() for script in (imports, start))
+    allowed = " ".join(f"'sha256-{hash}'" for hash in hashes)
+    policy = f"default-src 'none'; script-src data: {allowed}; style-src data:; img-src data:"
+
+    kinds = {"css": "text/css", "svg": "image/svg+xml"}
+    page = re.sub(
+        r'href="(\w+\.(css|svg))"',
+        lambda link: f'href="{address(kinds[link[2]], source(PAGE / link[1]))}"',
+        source(PAGE / "index.html"),
+    )
+    scripts = (
+        f'<meta http-equiv="Content-Security-Policy" content="{policy}">\n'
+        f'<script type="importmap">{imports}</script>\n'
+        f'<script type="module">{start}</script>\n'
+        f'<script type="application/json" id="report">{data}</script>'
+    )
+    return page.replace('<script type="module" src="main.js"></script>', scripts)
