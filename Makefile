@@ -3,13 +3,15 @@ PYTHON ?= python3
 PORT ?= 9092
 BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --constraint constraints.txt
+APT := command -v apt-get >/dev/null && [ "$$(id -u)" = 0 ] && apt-get update -q && \
+	apt-get install -qy --no-install-recommends
 
-.PHONY: demo test lint broker jars benchmark-tools schemas lock
+.PHONY: demo test lint broker jars browser benchmark-tools schemas lock
 
 demo: .venv/.product
 	$(BIN)/tocsin demo
 
-test: lint jars
+test: lint jars browser
 	$(BIN)/pytest --numprocesses 2 --dist loadgroup --no-loadscope-reorder
 
 lint: .venv/.tests
@@ -21,6 +23,10 @@ broker: .venv/.product jars
 	$(BIN)/python -m tests.kafka.broker $(PORT)
 
 jars: build/kafka/.fetched
+
+browser:
+	@command -v chromium >/dev/null || { $(APT) chromium; } || { \
+		echo "The page's tests need 'chromium' on the PATH: sudo apt-get install chromium."; exit 1; }
 
 # twembeddings pins TensorFlow, which its clustering does not use.
 benchmark-tools: .venv/.tests jars
@@ -50,8 +56,7 @@ $(BIN)/uv:
 
 build/kafka/.fetched: tests/kafka/pom.xml
 	@command -v mvn >/dev/null && command -v java >/dev/null || { \
-		command -v apt-get >/dev/null && [ "$$(id -u)" = 0 ] && apt-get update -q && \
-		apt-get install -qy --no-install-recommends default-jre-headless maven; } || { \
+		$(APT) default-jre-headless maven; } || { \
 		echo "The broker needs Java 17 and Maven: sudo apt-get install maven, or brew install maven."; \
 		exit 1; }
 	rm -rf build/kafka

@@ -1,9 +1,10 @@
-"""Stand-ins on the loopback address for Jetstream, a Mastodon server and a file host."""
+"""Stand-ins on the loopback address for Jetstream, a Mastodon server, a file host and a webhook."""
 
 import json
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
+from types import SimpleNamespace
 from urllib.parse import parse_qsl, urlsplit
 
 from websockets.exceptions import ConnectionClosed
@@ -56,12 +57,35 @@ def web_server(answer):
             self.end_headers()
             self.wfile.write(body if isinstance(body, bytes) else json.dumps(body).encode())
 
-        def log_message(self, *_):
-            pass
+    with _serving(Handler) as address:
+        yield address, requests
 
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+
+@contextmanager
+def webhook_server():
+    """Answers with its `status` and `headers`, and notes each request as `taken` or `refused`."""
+    hook = SimpleNamespace(status=200, headers={}, taken=[], refused=[])
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            body, status = self.rfile.read(int(self.headers["Content-Length"])), hook.status
+            request = (self.path, self.headers["Idempotency-Key"], json.loads(body))
+            (hook.taken if status == 200 else hook.refused).append(request)
+            self.send_response(status)
+            for header in hook.headers.items():
+                self.send_header(*header)
+            self.end_headers()
+
+    with _serving(Handler) as hook.url:
+        yield hook
+
+
+@contextmanager
+def _serving(handler):
+    handler.log_message = lambda *_: None
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
         Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         try:
-            yield f"http://127.0.0.1:{server.server_port}", requests
+            yield f"http://127.0.0.1:{server.server_port}"
         finally:
             server.shutdown()

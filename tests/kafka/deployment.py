@@ -58,9 +58,9 @@ class Service(subprocess.Popen):
 
 
 class Deployment:
-    def __init__(self, broker, folder, partitions=3):
+    def __init__(self, broker, folder, partitions=3, stream=None):
         self.folder, self.broker = folder, broker
-        self.stream = f"s{uuid.uuid4().hex[:8]}"
+        self.stream = stream or f"s{uuid.uuid4().hex[:8]}"
         self.options = ["--brokers", broker.address, "--stream", self.stream]
         self.cluster = Cluster(KafkaSettings(brokers=broker.address, stream=self.stream))
         self.lag = Lags(self.cluster).of
