@@ -71,7 +71,7 @@ def test_after_kill_9_a_run_resumes_only_as_it_began_and_ends_the_same(whole, de
     )
     assert steps[0][0] == 150
     assert_same_results(results.folder, out)
-    assert len(list(out.iterdir())) == 6
+    assert len(list(out.iterdir())) == 7
 
     written = (out / "run.json").stat().st_mtime_ns
     tocsin.run(file, out, defaults, resume=True)

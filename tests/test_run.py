@@ -55,7 +55,7 @@ def test_the_demo_leaves_a_report_and_can_be_run_again(tmp_path):
     (tmp_path / "tocsin-demo").mkdir()
     (report := tmp_path / "tocsin-demo" / "report.html").write_text("from the last time")
     assert "tocsin-demo/report.html" in command("demo", *FSD, cwd=tmp_path).stdout
-    assert "Quillmere" in report.read_text()
+    assert "Fennowick" in report.read_text()
 
 
 def test_run_json_says_how_to_repeat_the_run(demo):
@@ -191,4 +191,4 @@ def test_the_python_example_in_the_docs_runs(tmp_path, monkeypatch, capsys, cach
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     monkeypatch.chdir(tmp_path)
     exec(example, {})
-    assert "Ostlewick" in capsys.readouterr().out
+    assert "Fennowick" in capsys.readouterr().out
