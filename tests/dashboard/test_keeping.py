@@ -42,6 +42,15 @@ def test_marks_and_corrections_hold_for_reshares_and_outlive_the_store(fed):
         assert rebuilt.ids(queue=True, status="open") == [1]
 
 
+def test_an_event_and_a_copy_stay_usable_just_after_the_store_has_lost_their_first_post(fed):
+    fed.add(*story([post(1, "help"), post(2, "help"), post(3, "more")]))
+    fed.store.expire(0, most=2, caught_up=True)
+    assert fed.get(f"events/{A}")["first_story"]["post_id"] == "2"
+    fed.add(post(4, "more"))
+    fed.store.take([Deletion(id="3")], {}, None)
+    fed.put(f"posts/{key('more')}/correction", **LABELS)
+
+
 def test_corrections_export_as_training_takes_them(fed):
     fed.add(post(1, "=family on the roof"))
     fed.put(f"posts/{key('=family on the roof')}/correction", **LABELS)

@@ -115,7 +115,7 @@ def _add_reading(api: APIRouter, board: Board, source: Source) -> None:
     @api.get("/events/{key}", response_model=shapes.EventDetail)
     def event(key: Key) -> Response:
         """An event that has been merged answers as the one that it joined."""
-        with board.lock:
+        with board.settled():
             if detail := board.views().event(key):
                 return _json(detail)
         raise MissingError("This event is not here. Its posts may have expired or been deleted.")
@@ -125,13 +125,13 @@ def _add_notes(api: APIRouter, board: Board) -> None:
     @api.put("/posts/{key}/mark", status_code=204)
     def mark(key: Key, mark: shapes.Mark) -> None:
         """It holds for the post's copies, and for those still to come."""
-        with board.lock:
+        with board.settled():
             board.mark(key, mark.status)
 
     @api.put("/posts/{key}/correction", status_code=204)
     def correct(key: Key, labels: shapes.Labels) -> None:
         """It holds for the post's copies, and for those still to come."""
-        with board.lock:
+        with board.settled():
             board.correct(key, labels)
 
     @api.delete("/posts/{key}/correction", status_code=204)

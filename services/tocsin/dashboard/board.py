@@ -1,6 +1,7 @@
 """A store, its index and the analysts' notes, kept in step."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from sqlite3 import Row
 from threading import RLock
@@ -55,6 +56,13 @@ class Board:
         with self.lock:
             self.notes.forget(deleted)
             self.index.catch_up()
+
+    @contextmanager
+    def settled(self) -> Iterator[None]:
+        """The lock, for an answer that needs one certain post: the store may just have lost it."""
+        with self.lock, self.store.steady():
+            self.index.catch_up()
+            yield
 
     def rebuild(self, only_if_wasteful: bool = False) -> None:
         """Also for the store's writer. Readers have the old index meanwhile."""

@@ -2,6 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -212,6 +213,13 @@ class Store:
         cursor = self._db.cursor()
         cursor.row_factory = sqlite3.Row
         return cursor.execute(query, values).fetchall()
+
+    @contextmanager
+    def steady(self) -> Iterator[None]:
+        """For a reader: meanwhile, it sees nothing that a writer commits."""
+        with self._db:
+            self._db.execute("BEGIN")
+            yield
 
     def title(self, event_id: str) -> str | None:
         query = "SELECT title FROM events WHERE event_id = ?"
