@@ -180,6 +180,13 @@ def test_files_that_cannot_train_get_a_message_and_leave_nothing(
     assert not (tmp_path / "model").exists()
 
 
+def test_the_model_in_a_shared_config_file_also_serves_train(tmp_path):
+    (config := tmp_path / "tocsin.toml").write_text('model = "no-such-model"')
+    file = track_file(tmp_path / "typed.jsonl", 0, 30)
+    done = command("train", file, "--config", config, "--out", tmp_path / "model", fails=True)
+    assert "--model 'no-such-model' is not a preset" in done.stderr
+
+
 def test_the_extension_takes_the_posts_that_are_most_like_a_type(cache_dir, demo_posts):
     assert set(CUES) == {*TYPES, "Other-Unknown"}
     wanted = "We need volunteers to help at the depot, please sign up"

@@ -32,11 +32,14 @@ def _read_config(context: typer.Context, path: Path | None) -> None:
     except ValueError as error:
         raise TocsinError(f"{path} is not valid TOML: {error}") from None
     context.default_map = {}
+    repeatable = {option.name for option in context.command.params if option.multiple}
     for key, value in values.items():
         if (parameter := _KEYS.get(key.lower().replace("_", "-"))) is None:
             raise TocsinError(f"{path}: {key!r} is not an option. Keys are spelt as options are.")
         if isinstance(value, dict):
             raise TocsinError(f"{path}: {key!r} takes a value or a list, not a table.")
+        if parameter in repeatable and not isinstance(value, list):
+            value = [value]
         # As text, a value is checked just as it is on the command line.
         context.default_map[parameter] = (
             list(map(str, value)) if isinstance(value, list) else str(value)

@@ -145,17 +145,20 @@ def show_results(results: "Results") -> None:
     console.print(", ".join(found).capitalize() + ".")
     outcomes = " + ".join(f"{name} {counts[name]:,}" for name in OUTCOMES)
     console.print(f"Rows in {counts['rows']:,} = {outcomes}.")
+    encoder = (results.summary["models"].get("encoder") or {}).get("fingerprint", "")
+    advice = (
+        "" if encoder.startswith("multilingual-") else " For other {}, use --model multilingual."
+    )
     if counts["unreadable"]:
-        multilingual = results.summary["models"]["encoder"]["fingerprint"].startswith(
-            "multilingual-"
-        )
-        advice = "" if multilingual else " For other scripts, use --model multilingual."
         console.print(
             f"Posts that the encoder could not read: {counts['unreadable']:,}. They join only near "
-            f"copies of themselves.{advice}"
+            f"copies of themselves.{advice.format('scripts')}"
         )
     if counts["not_assessed"]:
-        console.print(f"Posts that the classifier could not assess: {counts['not_assessed']:,}.")
+        console.print(
+            f"Posts that the classifier could not assess: {counts['not_assessed']:,}."
+            + advice.format("languages")
+        )
     for rejection in islice(results.rejections(), TOP_REJECTIONS):
         console.print(harmless(f"Rejected {rejection.origin}: {rejection.reason}"))
     console.print(harmless(f"Results are in {results.folder}"))
