@@ -86,9 +86,13 @@ def test_a_reshare_is_judged_as_its_original(triage):
     assert triage(f"RT @county: {text}") == triage(text)
 
 
-def test_another_encoders_vectors_are_never_used(classifier, classified):
+@pytest.mark.parametrize(
+    "change",
+    [{"encoder": "fast-other"}, {"vector": "AQID"}, {"vector": "é"}, {"vector": "A" * 512}],
+)
+def test_another_encoders_vectors_and_damaged_ones_are_never_used(classifier, classified, change):
     posts = [post for post in classified if post.embedding][:50]
-    foreign = [replace(p, embedding=replace(p.embedding, encoder="fast-other")) for p in posts]
+    foreign = [replace(p, embedding=replace(p.embedding, **change)) for p in posts]
     by_text = classifier.triage([replace(post, embedding=None) for post in posts])
     assert classifier.triage(foreign) == by_text != classifier.triage(posts)
 

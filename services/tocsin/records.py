@@ -21,6 +21,7 @@ MAX_ID_CHARACTERS = 1_000
 MAX_TEXT_CHARACTERS = 50_000
 VECTOR_LIMIT = 90
 """The widest range whose products every CPU's 8-bit instructions add up without overflow."""
+_VECTOR_BYTES = bytes(value % 256 for value in range(-VECTOR_LIMIT, VECTOR_LIMIT + 1))
 
 Level = Literal["Low", "Medium", "High", "Critical"]
 LEVELS: tuple[Level, ...] = get_args(Level)
@@ -268,6 +269,14 @@ def pack_vectors(vectors: NDArray[np.floating[Any]]) -> list[str]:
     """Round each vector with one scale. Cosines do not need the scale, so it is not kept."""
     scaled = vectors * (VECTOR_LIMIT / np.abs(vectors).max(axis=1, keepdims=True))
     return [b64encode(row.tobytes()).decode() for row in np.rint(scaled).astype(np.int8)]
+
+
+def is_vector(packed: str, dimension: int) -> bool:
+    try:
+        vector = b64decode(packed)
+    except ValueError:
+        return False
+    return len(vector) == dimension and not vector.translate(None, _VECTOR_BYTES) and any(vector)
 
 
 def unpack_vectors(packed: Sequence[str]) -> NDArray[np.int8]:

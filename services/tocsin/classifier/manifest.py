@@ -39,6 +39,7 @@ class Branch:
     """A network over one encoder's vectors."""
 
     encoder: str
+    dimension: int
     graph: str
     fused: Decision
     """For the mean of its logits and the text's."""

@@ -15,7 +15,7 @@ from tocsin.classifier.languages import among, languages
 from tocsin.classifier.manifest import SHIPPED, Manifest
 from tocsin.errors import TocsinError
 from tocsin.inference import Network
-from tocsin.records import LEVELS, Embedding, Post, Rating, Record, Triage
+from tocsin.records import LEVELS, Embedding, Post, Rating, Record, Triage, is_vector
 from tocsin.text import clean
 
 LEAST_SCORE = 0.05
@@ -78,9 +78,10 @@ class Classifier:
 
     def _route(self, found: list[str], embedding: Embedding | None) -> _Route:
         """A branch only ever sees vectors with the fingerprint that it was trained on."""
-        branches = self.manifest.branches
-        usable = embedding and embedding.readable and embedding.encoder in branches
-        encoder = embedding.encoder if embedding and usable else None
+        branches, encoder = self.manifest.branches, None
+        if embedding and embedding.readable and (branch := branches.get(embedding.encoder)):
+            # A damaged vector is left for the clusterer to reject.
+            encoder = embedding.encoder if is_vector(embedding.vector, branch.dimension) else None
         if among(found, self.manifest.languages):
             return _Route(True, encoder, assessed=True)
         if encoder and branches[encoder].languages:

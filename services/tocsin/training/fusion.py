@@ -80,6 +80,7 @@ def train_fusion(data: Targets, encoders: Sequence[Vectors], seed: int) -> Train
         fused = (of_text + of_vector) / 2
         branches[vectors.manifest.fingerprint] = manifest.Branch(
             encoder=vectors.manifest.name,
+            dimension=vectors.manifest.dimension,
             graph=name,
             fused=_decision(data, model, fused, folds >= 0),
             alone=_decision(data, model, of_vector, folds >= 0),

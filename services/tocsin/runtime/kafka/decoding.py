@@ -1,17 +1,15 @@
 """What each stage accepts from its input. Anything else becomes a dead letter."""
 
-from base64 import b64decode
 from collections.abc import Sequence
 
 from tocsin.errors import BadRecordError
 from tocsin.reading.formats.json_rows import parse_row
 from tocsin.reading.shapes import Shapes
 from tocsin.reading.times import parse_time
-from tocsin.records import VECTOR_LIMIT, Post, Record, dumps, from_json, loads, new_post
+from tocsin.records import VECTOR_LIMIT, Post, Record, dumps, from_json, is_vector, loads, new_post
 from tocsin.runtime.kafka.envelopes import MAX_RECORD_BYTES
 
 _ROOM_FOR_STAGES = 50_000
-_VECTOR_BYTES = bytes(value % 256 for value in range(-VECTOR_LIMIT, VECTOR_LIMIT + 1))
 
 
 def decode_input(value: bytes, shapes: Shapes) -> Record | Sequence[Record | BadRecordError]:
@@ -40,10 +38,6 @@ def decode_classified(value: bytes, encoder: str, dimension: int) -> Record:
     if isinstance(record, Post) and (embedding := record.embedding):
         if embedding.encoder != encoder:
             raise BadRecordError(f"its vector is from {embedding.encoder:.60}, not {encoder}")
-        try:
-            vector = b64decode(embedding.vector)
-        except ValueError:
-            vector = b""
-        if len(vector) != dimension or vector.translate(None, _VECTOR_BYTES) or not any(vector):
+        if not is_vector(embedding.vector, dimension):
             raise BadRecordError(f"its vector is not {dimension} values within ±{VECTOR_LIMIT}")
     return record
