@@ -194,7 +194,7 @@ def test_an_events_page_says_what_is_new_and_follows_a_merge(fed, page):
 
         feed(fed, page, *(Deletion(id=post.id) for post in posts))
         expect(page.get_by_text("No such event")).to_be_visible()
-        assert "Smoke" not in page.content()
+        expect(page.locator("html")).not_to_contain_text("Smoke")  # Hidden parts too.
 
 
 def test_another_site_in_the_same_browser_gets_nothing(fed, page):
