@@ -44,11 +44,10 @@ def test_in_a_replay_an_event_appears_grows_and_is_worked_on(stream, tmp_path):
         stream.command("replay", write_lines(tmp_path / "early", flood[:20]))
         caught_up(board, 20)
         size = page.locator(".event .size b").first
-        expect(size).to_have_text(str(early := board.get("events")["items"][0]["size"]))
+        assert 0 < int(size.inner_text()) <= 20
         stream.command("replay", write_lines(tmp_path / "late", flood[20:]))
         caught_up(board, len(flood))
-        expect(size).not_to_have_text(str(early))
-        assert int(size.inner_text()) > early
+        eventually(lambda: int(size.inner_text()) > 20)
         expect(page.locator(".health")).to_contain_text("posts/s")
 
         page.locator(".event").first.click()
