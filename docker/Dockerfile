@@ -20,7 +20,8 @@ ENTRYPOINT ["tocsin"]
 FROM base AS cuda
 USER 0
 RUN pip install --constraint /source/constraints.txt "/source[cuda]"
-ENV NVIDIA_VISIBLE_DEVICES=all NVIDIA_DRIVER_CAPABILITIES=compute,utility
+ENV NVIDIA_VISIBLE_DEVICES=all NVIDIA_DRIVER_CAPABILITIES=compute,utility TOCSIN_DEVICE=cuda
 USER 10001
+RUN HF_HOME=/tmp/hub tocsin models fetch && rm -rf /tmp/hub
 
 FROM base AS cpu

@@ -22,7 +22,7 @@ def test_the_shipped_model_is_small_has_its_card_and_fits_every_preset(classifie
     assert manifest.fingerprint in (SHIPPED / "README.md").read_text()
     assert sum(file.stat().st_size for file in SHIPPED.iterdir()) < 7 * 2**20
     assert encoder.manifest.fingerprint in manifest.branches
-    assert {key.rpartition("-")[0] for key in manifest.branches} == set(PRESETS)
+    assert {key.rpartition("-")[0] for key in manifest.branches} == {*PRESETS, "firehose"}
 
 
 @pytest.mark.parametrize(

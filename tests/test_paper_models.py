@@ -11,7 +11,7 @@ from tests.making import command, read_lines
 from tocsin.classifier.inputs import Ngrams
 from tocsin.errors import TocsinError
 from tocsin.graphs import Graph
-from tocsin.inference import Network
+from tocsin.inference import Network, open_session
 from tocsin.ontology import TYPES_OF_2018
 from tocsin.training import translation
 from tocsin.training.augment import AUGMENTED, augment
@@ -89,7 +89,7 @@ def test_the_fusion_network_exports_what_it_computes_and_leaves_two_branches_fix
     assert not set(network.parameters()) & {p for cnn in frozen for p in cnn.parameters()}
     assert not any(cnn.training for cnn in network.train().frozen)
     graph, posts = Graph(), [[7], [3, 4, 5], list(range(1, 40))]
-    served = Network(graph.serialised(network.eval().add_to(graph)))(posts)
+    served = Network(open_session(graph.serialised(network.eval().add_to(graph))))(posts)
     assert served == pytest.approx(network(posts).detach().numpy(), abs=0.01)
 
 

@@ -13,7 +13,7 @@ from tocsin.classifier.manifest import MANIFEST, Manifest
 from tocsin.classifier.stage import Classifier
 from tocsin.errors import TocsinError
 from tocsin.evaluation.judgements import judgements
-from tocsin.inference import Network
+from tocsin.inference import Network, open_session
 from tocsin.ontology import TYPES
 from tocsin.training.calibration import platt
 from tocsin.training.extension import CUES, extend
@@ -95,7 +95,9 @@ def test_the_onnx_network_gives_what_torch_gives_for_padded_posts():
     network.output.layer.weight.data *= 10
     posts = [[7], [3, 4, 5], list(range(1, 40))]
     expected = network(posts, torch.as_tensor(features)).detach().numpy()[:, :4]
-    assert Network(network.graph(4))(posts, features) == pytest.approx(expected, abs=0.02)
+    assert Network(open_session(network.graph(4)))(posts, features) == pytest.approx(
+        expected, abs=0.02
+    )
 
 
 def test_calibration_recovers_true_probabilities_and_stays_put_without_evidence():

@@ -17,3 +17,7 @@ def missing_extra(purpose: str) -> TocsinError:
     return TocsinError(
         f"{purpose} needs torch. Install the train extra: pip install '.[train]' in the checkout."
     )
+
+
+class NoGpuError(TocsinError):
+    """The encoder cannot run on a GPU. The message is the reason."""

@@ -4,6 +4,7 @@ import os
 from collections import defaultdict
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -13,15 +14,19 @@ from numpy.typing import NDArray
 
 TOKENS_PER_CALL = 384
 """Enough rows for a matrix product to reach full speed, few enough to stay in a core's cache."""
+LARGE_CALL = 32_768
+"""For a GPU, and for a graph so light that making a call would cost as much as its work."""
 
 # These fused kernels are slower than the operators that they replace.
 _SLOW_FUSIONS = ["SkipLayerNormFusion", "BiasGeluFusion"]
 
 
+@cache
 def usable_cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+    """As CPU affinity and a container's quota limit them."""
+    import joblib
+
+    return int(joblib.cpu_count())
 
 
 def load_onnxruntime() -> ModuleType:
@@ -53,8 +58,10 @@ class Network:
     makes its own calls, which is faster than splitting one call between threads.
     """
 
-    def __init__(self, path: Path | bytes, threads: int | None = None) -> None:
-        self._session = open_session(path)
+    def __init__(
+        self, session: Any, threads: int | None = None, tokens: int = TOKENS_PER_CALL
+    ) -> None:
+        self._session, self._tokens = session, tokens
         self._inputs = {given.name for given in self._session.get_inputs()}
         self._pool = ThreadPoolExecutor(threads or usable_cores(), thread_name_prefix="network")
 
@@ -66,7 +73,7 @@ class Network:
             by_length[len(ids)].append(row)
         calls = []
         for length, rows in by_length.items():
-            count = min(len(rows), -(-len(rows) * length // TOKENS_PER_CALL))
+            count = min(len(rows), -(-len(rows) * length // self._tokens))
             calls += [rows[start::count] for start in range(count)]
         # Longest first, so that the threads finish together.
         calls.sort(key=lambda rows: -len(rows) * len(posts[rows[0]]))

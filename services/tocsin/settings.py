@@ -44,12 +44,19 @@ class Checked:
 
 
 @dataclass(frozen=True, kw_only=True)
-class EncoderSettings(Checked):
-    model: str = setting(
-        "fast", "Sentence encoder: fast, accurate, multilingual, a hub name or a folder."
-    )
+class DeviceSettings(Checked):
     cache_dir: Path | None = setting(
-        None, "Where converted encoders are kept.", shown="~/.cache/tocsin"
+        None, "Where converted models and translations are kept.", shown="~/.cache/tocsin"
+    )
+    device: Literal["auto", "cpu", "cuda"] = setting(
+        "auto", "Where the encoder runs. auto takes an NVIDIA GPU if one works."
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class EncoderSettings(DeviceSettings):
+    model: str = setting(
+        "fast", "Sentence encoder: fast, accurate, multilingual, firehose, a hub name or a folder."
     )
 
 

@@ -20,12 +20,8 @@ _LEAST_PIECES = {"": 250, "CJK": 1500}
 
 class Tokens(NamedTuple):
     ids: list[int]
-    known: float
-    """The share of the text's letters that the vocabulary can read; 0 for a text with none."""
-
-    @property
-    def readable(self) -> bool:
-        return self.known > 0.5
+    readable: bool
+    """Whether the text has letters, and the vocabulary can read most of them."""
 
 
 def load_tokenizer(path: Path, threads: int | None) -> Tokenizer:
@@ -43,12 +39,12 @@ class Vocabulary:
         encodings = self._tokenizer.encode_batch_fast([prompt + text for text in texts])
         all_ids = (encoding.ids for encoding in encodings)
         return [
-            Tokens(ids, self._known(text, ids)) for text, ids in zip(texts, all_ids, strict=True)
+            Tokens(ids, self._can_read(text, ids)) for text, ids in zip(texts, all_ids, strict=True)
         ]
 
-    def _known(self, text: str, ids: list[int]) -> float:
-        if self._unknown.isdisjoint(ids) and not _NOT_LATIN.search(text):
-            return float(_LETTER.search(text) is not None)
+    def _can_read(self, text: str, ids: list[int]) -> bool:
+        if self._unknown.isdisjoint(ids) and (text.isascii() or not _NOT_LATIN.search(text)):
+            return _LETTER.search(text) is not None
         text = _MENTION.sub("", text)  # Latin in every language, and says nothing.
         encoding = self._tokenizer.encode(text)
         known = total = 0
@@ -56,7 +52,7 @@ class Vocabulary:
             letters = _LETTER.findall(text, start, end)
             total += len(letters)
             known += sum(map(self._has_script, letters)) * (token not in self._unknown)
-        return known / (total or 1)
+        return 2 * known > total
 
     def _has_script(self, letter: str) -> bool:
         return not _NOT_LATIN.match(letter) or _script(letter) in self._scripts

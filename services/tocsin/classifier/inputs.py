@@ -76,7 +76,7 @@ def generalised(cleaned: str) -> str:
     return _NUMBER.sub("0", _NAME.sub("@", cleaned))
 
 
-class Tokens:
+class TokenIds:
     """Word pieces, or whole words."""
 
     def __init__(self, tokenizer: Tokenizer) -> None:
@@ -145,4 +145,4 @@ def load_reader(kind: Input, folder: Path, threads: int | None) -> Reader:
     path = folder / VOCABULARIES[kind]
     if kind == "ngrams":
         return Ngrams(orjson.loads(path.read_bytes()))
-    return Tokens(load_tokenizer(path, threads))
+    return TokenIds(load_tokenizer(path, threads))

@@ -41,8 +41,8 @@ class Branch:
     encoder: str
     dimension: int
     graph: str
-    fused: Decision
-    """For the mean of its logits and the text's."""
+    fused: Decision | None
+    """For the mean of its logits and the text's. None: the CNN would hold this encoder back."""
     alone: Decision
     languages: list[str]
     """Further languages that it judges, alone."""

@@ -14,7 +14,7 @@ from tocsin.classifier.inputs import VOCABULARIES, load_reader, vector_features
 from tocsin.classifier.languages import among, languages
 from tocsin.classifier.manifest import SHIPPED, Manifest
 from tocsin.errors import TocsinError
-from tocsin.inference import Network
+from tocsin.inference import Network, open_session
 from tocsin.records import LEVELS, Embedding, Post, Rating, Record, Triage, is_vector
 from tocsin.text import clean
 
@@ -46,10 +46,12 @@ class Classifier:
             if not (folder / name).is_file():
                 raise TocsinError(f"{folder} is not a whole model: it lacks {name}.")
         self._texts = [
-            (load_reader(kind, folder, threads), Network(folder / graph, threads))
+            (load_reader(kind, folder, threads), Network(open_session(folder / graph), threads))
             for kind, graph in manifest.graphs.items()
         ]
-        self._branch = cache(lambda key: Network(folder / manifest.branches[key].graph, threads))
+        self._branch = cache(
+            lambda key: Network(open_session(folder / manifest.branches[key].graph), threads)
+        )
         # A model that has learned only categories still has to rank posts.
         self._rater = None if manifest.decision.cutoffs else Classifier(SHIPPED, threads)
 
@@ -82,11 +84,10 @@ class Classifier:
         if embedding and embedding.readable and (branch := branches.get(embedding.encoder)):
             # A damaged vector is left for the clusterer to reject.
             encoder = embedding.encoder if is_vector(embedding.vector, branch.dimension) else None
-        if among(found, self.manifest.languages):
-            return _Route(True, encoder, assessed=True)
-        if encoder and branches[encoder].languages:
+        known = among(found, self.manifest.languages)
+        if encoder and branches[encoder].languages and not known:
             return _Route(False, encoder, among(found, branches[encoder].languages))
-        return _Route(True, encoder, assessed=False)
+        return _Route(not encoder or branches[encoder].fused is not None, encoder, known)
 
     def _judge(self, route: _Route, posts: list[_Read]) -> Verdicts:
         decision, logits = self.manifest.decision, []
@@ -96,7 +97,7 @@ class Classifier:
             logits.append(np.hstack([run(reader.ids(posts), x) for (reader, run), x in parts]))
         if route.encoder:
             branch = self.manifest.branches[route.encoder]
-            decision = branch.fused if route.by_text else branch.alone
+            decision = (route.by_text and branch.fused) or branch.alone
             vectors = vector_features([post.vector for post in posts], features[0])
             logits.append(self._branch(route.encoder)([[0]] * len(posts), vectors))
         return decide(np.mean(logits, axis=0), self.manifest, decision, route.assessed)

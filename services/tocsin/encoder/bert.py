@@ -75,7 +75,7 @@ def is_bert(config: dict[str, Any]) -> bool:
 def bert(graph: Layers, source: Source, weights: dict[str, Array]) -> str:
     """Add the transformer, and return its token vectors [posts, tokens, width]."""
     config, family = source.config, FAMILIES[source.config["model_type"]]
-    weights = _plain_names(weights)
+    weights = {n: w.astype(graph.floats, copy=False) for n, w in _plain_names(weights).items()}
     heads, width = config[family.heads], weights[_WORDS].shape[1]
     by_post = graph("Concat", graph("Shape", "ids"), ints(width), axis=0)
     length = graph("Shape", "ids", start=1)
@@ -107,7 +107,7 @@ def bert(graph: Layers, source: Source, weights: dict[str, Array]) -> str:
             q_num_heads=heads,
             kv_num_heads=heads,
         )
-        passed = (value_bias.astype(np.float64) @ out).astype(np.float32)
+        passed = (value_bias.astype(np.float64) @ out).astype(graph.floats)
         return graph.linear(graph("Reshape", attended, ints(-1, width)), out, out_bias + passed)
 
     def feed_forward(rows: str, layer: str) -> str:
@@ -125,7 +125,7 @@ def bert(graph: Layers, source: Source, weights: dict[str, Array]) -> str:
         layer = f"{family.layer}.{number}"
         rows = norm(graph("Add", attend(rows, layer), rows), f"{layer}.{family.attended_norm}")
         rows = norm(graph("Add", feed_forward(rows, layer), rows), f"{layer}.{family.narrow_norm}")
-    return graph("Reshape", rows, by_post)
+    return graph("Reshape", graph.cast(rows, np.float32), by_post)
 
 
 def _plain_names(weights: dict[str, Array]) -> dict[str, Array]:

@@ -10,16 +10,15 @@ import numpy as np
 import onnx
 import orjson
 
-from tocsin.arrays import Array
 from tocsin.calibration import calibrate, demo_texts
 from tocsin.encoder.bert import bert, is_bert
 from tocsin.encoder.export import export
 from tocsin.encoder.head import head
-from tocsin.encoder.layers import Layers
-from tocsin.encoder.manifest import FORMAT_VERSION, GRAPH, TOKENIZER, Manifest
+from tocsin.encoder.layers import Layers, Precision
+from tocsin.encoder.manifest import FORMAT_VERSION, GPU_GRAPH, GRAPH, TOKENIZER, Manifest
 from tocsin.encoder.source import Source, read_source, read_tokenizer, read_weights
 from tocsin.errors import TocsinError
-from tocsin.inference import Network
+from tocsin.inference import Network, open_session
 from tocsin.logs import log
 from tocsin.presets import PRESETS
 
@@ -37,8 +36,8 @@ class Origin:
     revision: str | None
 
 
-def convert(folder: Path, origin: Origin, target: Path) -> None:
-    """Write the int8 form into `target`, or the float32 form if int8 strays too far from it."""
+def convert(folder: Path, origin: Origin, target: Path, gpu: bool) -> None:
+    """Write the int8 form, and a float16 one for a `gpu`. float32 replaces one that strays."""
     source = read_source(folder)
     transformer: Callable[[Layers], str] = (
         partial(bert, source=source, weights=read_weights(source.folder))
@@ -56,30 +55,37 @@ def convert(folder: Path, origin: Origin, target: Path) -> None:
     sample = token_ids([*checked, "!", " ".join(checked)])  # With the shortest and the longest.
     prompt_tokens = len(tokenizer.encode(source.prompt).ids) - 1 if source.prompt else 0
 
-    def write(int8: bool) -> Array:
-        graph = Layers(int8)
+    def write(precision: Precision, name: str) -> Network:
+        graph, weights = Layers(precision), Path(name).with_suffix(".bin")
         model = graph.model(vectors=head(graph, source, transformer(graph), prompt_tokens))
-        (target / "weights.bin").unlink(missing_ok=True)
+        (target / weights).unlink(missing_ok=True)
         # Weights beside the graph are mapped, so only the vocabulary in use takes memory.
-        onnx.save(model, target / GRAPH, save_as_external_data=True, location="weights.bin")
-        return Network(target / GRAPH)(sample)
+        onnx.save(model, target / name, save_as_external_data=True, location=str(weights))
+        return Network(open_session(target / name))
 
-    exact = write(int8=False)
+    exact = write("float32", GRAPH)(sample)
     if not (np.isfinite(exact).all() and exact.any(axis=1).all()):
         raise TocsinError(f"{origin.name} gives NaN or zero vectors: its weights are damaged.")
-    rounded = write(int8=True)
-    cosines = (exact * rounded).sum(1) / np.sqrt((exact**2).sum(1) * (rounded**2).sum(1))
-    int8 = bool(cosines.mean() >= MIN_MEAN_COSINE and cosines.min() >= MIN_WORST_COSINE)
-    if not int8:
-        log.warning("int8 changes this model too much; using float32", cosine=float(cosines.mean()))
-        write(int8=False)
 
-    network = Network(target / GRAPH)
+    def write_checked(precision: Precision, name: str) -> tuple[Precision, float]:
+        rounded = write(precision, name)(sample)
+        cosines = (exact * rounded).sum(1) / np.sqrt((exact**2).sum(1) * (rounded**2).sum(1))
+        if cosines.mean() >= MIN_MEAN_COSINE and cosines.min() >= MIN_WORST_COSINE:
+            return precision, round(float(cosines.mean()), 4)
+        message = f"{precision} changes this model too much; using float32"
+        log.warning(message, cosine=float(cosines.mean()))
+        write("float32", name)
+        return "float32", 1.0
+
+    precision, mean_cosine = write_checked("int8", GRAPH)
+    if gpu:
+        write_checked("float16", GPU_GRAPH)
+
+    network = Network(open_session(target / GRAPH))
     calibration = calibrate(lambda texts: network(token_ids(texts)))
     if preset := PRESETS.get(origin.label):
         calibration = replace(calibration, gain=preset.gain, threshold=preset.threshold)
 
-    precision = "int8" if int8 else "float32"
     tokenizer.save(str(target / TOKENIZER), pretty=False)
     Manifest(
         name=origin.name,
@@ -87,7 +93,7 @@ def convert(folder: Path, origin: Origin, target: Path) -> None:
         fingerprint=f"{origin.label}-{_content_hash(source, precision)}",
         dimension=exact.shape[1],
         precision=precision,
-        mean_cosine=round(float(cosines.mean()), 4) if int8 else 1.0,
+        mean_cosine=mean_cosine,
         prompt=source.prompt,
         lower_case=source.lower_case,
         calibration=calibration,

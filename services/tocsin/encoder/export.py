@@ -69,8 +69,9 @@ def _splice(graph: Layers, traced: onnx.GraphProto) -> str:
             graph.nodes.append(node)
             continue
         wide, narrow = weights.dims
-        rows = graph("Reshape", node.input[0], ints(-1, wide))
+        rows = graph.cast(graph("Reshape", node.input[0], ints(-1, wide)), graph.floats)
         product = graph.linear(rows, numpy_helper.to_array(weights).astype(np.float32))
+        product = graph.cast(product, np.float32)
         shape = graph("Concat", graph("Shape", node.input[0], end=-1), ints(narrow), axis=0)
         graph.nodes.append(onnx.helper.make_node("Reshape", [product, shape], node.output))
     used = {name for node in graph.nodes for name in node.input}

@@ -1,11 +1,16 @@
-"""The layers that every encoder graph shares, in float32 or in int8."""
+"""The layers that every encoder graph shares, in float32, float16 or int8."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
+from numpy.typing import DTypeLike
+from onnx.helper import np_dtype_to_tensor_dtype
 
 from tocsin.arrays import Array
 from tocsin.graphs import CONTRIB, Graph, Value, ints, round_columns
+
+Precision = Literal["float32", "float16", "int8"]
 
 # AVX2 adds pairs of uint8 x int8 products in 16 bits, which full-range weights overflow.
 WEIGHT_LIMIT = 63
@@ -28,15 +33,17 @@ class Layers(Graph):
     depend on the posts that share its call.
     """
 
-    def __init__(self, int8: bool) -> None:
+    def __init__(self, precision: Precision) -> None:
         super().__init__()
-        self.int8 = int8
+        self.precision = precision
+        self.floats = np.dtype(np.float16 if precision == "float16" else np.float32)
+        """The type of the rows between layers."""
         self._rounded: dict[str, Rounded] = {}
         self._gelu_outputs: set[str] = set()
 
     def linear(self, rows: str, weights: Array, bias: Value | None = None) -> str:
         """rows [tokens, in] x weights [in, out] + bias."""
-        if self.int8:
+        if self.precision == "int8":
             rounded = self._round(rows)
             integers, scales = round_columns(weights, WEIGHT_LIMIT)
             product = self(
@@ -50,8 +57,14 @@ class Layers(Graph):
             )
             product = self("Mul", product, rounded.scales)
         else:
-            product = self("MatMul", rows, np.ascontiguousarray(weights))
+            product = self("MatMul", rows, np.ascontiguousarray(weights, self.floats))
         return product if bias is None else self("Add", product, bias)
+
+    def cast(self, rows: str, to: DTypeLike) -> str:
+        """Into float16 rows or out of them. The other precisions have float32 throughout."""
+        if self.precision != "float16":
+            return rows
+        return self("Cast", rows, to=np_dtype_to_tensor_dtype(np.dtype(to)))
 
     def gelu(self, rows: str, approximate: str = "none") -> str:
         output = self("Gelu", rows, approximate=approximate)

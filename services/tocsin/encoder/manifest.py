@@ -10,6 +10,7 @@ from tocsin.manifests import read_manifest, write_manifest
 FORMAT_VERSION = 1
 MANIFEST = "tocsin-encoder.json"
 GRAPH = "model.onnx"
+GPU_GRAPH = "gpu.onnx"
 TOKENIZER = "tokenizer.json"
 
 
@@ -20,11 +21,13 @@ class Manifest:
     fingerprint: str
     dimension: int
     precision: str
-    mean_cosine: float
+    mean_cosine: float | None
     """To the float32 form, on the demo's posts."""
     prompt: str
     lower_case: bool
     calibration: Calibration
+    static: bool = False
+    """Whether it only adds up a vector for each token."""
 
     @classmethod
     def of(cls, values: dict[str, Any]) -> "Manifest":

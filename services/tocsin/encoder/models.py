@@ -13,6 +13,8 @@ from tocsin.presets import PRESETS
 from tocsin.records import digest
 from tocsin.settings import EncoderSettings
 
+FIREHOSE = Path(__file__).with_name("firehose")
+
 _HUB_NAME = re.compile(r"(\w[\w.-]*/\w[\w.-]*)(?:@([\w./-]+))?")
 _PRESET_OF = {preset.repository: name for name, preset in PRESETS.items()}
 
@@ -22,7 +24,12 @@ def cache_folder(chosen: Path | None) -> Path:
 
 
 def fetch(settings: EncoderSettings) -> Path:
-    """The folder of the converted model. Once it exists, nothing here touches the network."""
+    """The folder of the converted model. Once it exists, nothing here touches the network.
+
+    With --device cuda it also has a graph for the GPU. Making that needs no GPU.
+    """
+    if settings.model == FIREHOSE.name:
+        return FIREHOSE
     model = _PRESET_OF.get(settings.model, settings.model)
     folder, label, revision = None, "custom", None
     if preset := PRESETS.get(model):
@@ -40,11 +47,12 @@ def fetch(settings: EncoderSettings) -> Path:
         identity = [model]
     else:
         raise TocsinError(
-            f"--model {model!r} is not a preset ({', '.join(PRESETS)}), a folder, or a hub name "
-            "such as sentence-transformers/all-MiniLM-L12-v2."
+            f"--model {model!r} is not a preset ({', '.join(PRESETS)}, firehose), a folder, or a "
+            "hub name such as sentence-transformers/all-MiniLM-L12-v2."
         )
 
-    slug = f"{name.rpartition('/')[2]}-{digest(str(FORMAT_VERSION), *identity)}"
+    gpu = settings.device == "cuda"
+    slug = f"{name.rpartition('/')[2]}-{digest(str(FORMAT_VERSION), *identity)}" + "-cuda" * gpu
     target = cache_folder(settings.cache_dir) / "models" / slug
     if target.exists():
         return target
@@ -64,7 +72,7 @@ def fetch(settings: EncoderSettings) -> Path:
             shutil.rmtree(partial, ignore_errors=True)
             partial.mkdir()
             try:
-                convert(folder, Origin(label, name, revision), partial)
+                convert(folder, Origin(label, name, revision), partial, gpu)
                 partial.rename(target)
             except (TocsinError, OSError):
                 raise

@@ -3,13 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 
 from tocsin.encoder.kept import KeptVectors
-from tocsin.encoder.manifest import GRAPH, TOKENIZER, Manifest
+from tocsin.encoder.manifest import GPU_GRAPH, GRAPH, TOKENIZER, Manifest
 from tocsin.encoder.spelling import spelling_vector
-from tocsin.inference import Network
+from tocsin.errors import NoGpuError
+from tocsin.gpu import open_gpu_session
+from tocsin.inference import LARGE_CALL, TOKENS_PER_CALL, Network, open_session
 from tocsin.memo import Memo
 from tocsin.records import Embedding, Post, Record, pack_vectors
 from tocsin.text import clean
@@ -18,15 +21,28 @@ from tocsin.tokens import Vocabulary
 
 class Encoder:
     def __init__(
-        self, folder: Path, threads: int | None = None, vectors: Path | None = None
+        self,
+        folder: Path,
+        threads: int | None = None,
+        vectors: Path | None = None,
+        device: Literal["cpu", "cuda"] = "cpu",
     ) -> None:
         """`vectors` is a file that keeps what is encoded, and is asked first."""
-        self.manifest = Manifest.read(folder)
+        self.manifest, self.device = Manifest.read(folder), device
         self._vocabulary = Vocabulary(folder / TOKENIZER, threads)
-        self._network = Network(folder / GRAPH, threads)
+        session = self._on_gpu(folder) if device == "cuda" else open_session(folder / GRAPH)
+        large = device == "cuda" or self.manifest.static
+        self._network = Network(session, threads, LARGE_CALL if large else TOKENS_PER_CALL)
         kept = vectors and KeptVectors(vectors, self.manifest.fingerprint, self.embed)
         self.encode = Memo(kept or self.embed)
         """Cleaned texts as embeddings, each encoded once."""
+
+    def _on_gpu(self, folder: Path) -> object:
+        if self.manifest.static:
+            raise NoGpuError(f"{self.manifest.name} is a table, with no work for a GPU")
+        if not (folder / GPU_GRAPH).exists():
+            raise NoGpuError(f"{folder} was fetched without --device cuda")
+        return open_gpu_session(folder / GPU_GRAPH)
 
     def process(self, batch: Sequence[Record]) -> list[Record]:
         embeddings = iter(self.encode([clean(r.text) for r in batch if isinstance(r, Post)]))

@@ -4,9 +4,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from tocsin.clusterer.stage import Clusterer
+from tocsin.encoder.loading import load_encoder
 from tocsin.encoder.manifest import Manifest
-from tocsin.encoder.models import fetch
-from tocsin.encoder.stage import Encoder
 from tocsin.errors import TocsinError
 from tocsin.evaluation.labels import Label, read_labelled
 from tocsin.evaluation.measures import Agreement, agreement
@@ -34,7 +33,7 @@ def tune(
     labels = {post.key: label for post, label in reversed(labelled)}
     if len(set(labels.values()) - {None}) < 2:
         raise TocsinError("Tuning needs the posts of at least two labelled events.")
-    encoder = Encoder(fetch(settings))
+    encoder = load_encoder(settings)
     encoded: list[Record] = []
     for start in range(0, len(labelled), BATCH):
         progress(start, len(labelled))

@@ -11,8 +11,7 @@ import orjson
 
 from tocsin.classifier.stage import Classifier
 from tocsin.clusterer.stage import Clusterer
-from tocsin.encoder.models import fetch
-from tocsin.encoder.stage import Encoder
+from tocsin.encoder.loading import load_encoder
 from tocsin.errors import StateMismatchError
 from tocsin.folders import CHECKPOINT, checkpoints, flush
 from tocsin.ranker.stage import Ranker
@@ -30,7 +29,7 @@ CHECKPOINT_SHARE = 0.02
 class Pipeline:
     def __init__(self, settings: Settings, vectors: Path | None = None) -> None:
         self._classifier = Classifier(settings.classifier, settings.threads)
-        self.encoder = Encoder(fetch(settings), settings.threads, vectors)
+        self.encoder = load_encoder(settings, settings.threads, vectors)
         manifest = self.encoder.manifest
         self._clusterer = Clusterer(settings, manifest.fingerprint, manifest.calibration)
         self._ranker = Ranker(settings)
@@ -40,7 +39,7 @@ class Pipeline:
         }
         self.dropped = self._clusterer.dropped
         self._models = {
-            "encoder": manifest.summary(),
+            "encoder": manifest.summary() | {"device": self.encoder.device},
             "classifier": {"fingerprint": self._classifier.manifest.fingerprint},
         }
         reading = {field.name: getattr(settings, field.name) for field in fields(InputSettings)}

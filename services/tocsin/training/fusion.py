@@ -12,7 +12,7 @@ from torch.nn import functional
 from tocsin.arrays import Array
 from tocsin.classifier import manifest
 from tocsin.classifier.deciding import decide
-from tocsin.classifier.inputs import VOCABULARIES, Tokens, marks
+from tocsin.classifier.inputs import VOCABULARIES, TokenIds, marks
 from tocsin.classifier.manifest import GRADE_OUTPUTS, Decision, Manifest
 from tocsin.classifier.stage import triages
 from tocsin.errors import TocsinError
@@ -33,7 +33,7 @@ WIDTHS, DIMENSIONS = (1, 2, 3), 96
 
 def train_fusion(data: Targets, encoders: Sequence[Vectors], seed: int) -> Trained:
     tokenizer, table = word_pieces()
-    ids, marked = Tokens(tokenizer).ids(data.examples), marks(data.examples)
+    ids, marked = TokenIds(tokenizer).ids(data.examples), marks(data.examples)
     folds, by_event = _folds(data)
 
     def branch(name: str, features: Array, words: bool) -> tuple[bytes, Array]:
@@ -77,12 +77,13 @@ def train_fusion(data: Targets, encoders: Sequence[Vectors], seed: int) -> Train
         features = np.hstack([vectors([example.cleaned for example in data.examples]), marked])
         name = f"{vectors.manifest.fingerprint}.onnx"
         files[name], of_vector = branch(vectors.manifest.name, features, words=False)
-        fused = (of_text + of_vector) / 2
+        light = vectors.manifest.static
+        fused = of_vector if light else (of_text + of_vector) / 2
         branches[vectors.manifest.fingerprint] = manifest.Branch(
             encoder=vectors.manifest.name,
             dimension=vectors.manifest.dimension,
             graph=name,
-            fused=_decision(data, model, fused, folds >= 0),
+            fused=None if light else _decision(data, model, fused, folds >= 0),
             alone=_decision(data, model, of_vector, folds >= 0),
             languages=[found for found in vectors.languages if found not in data.languages]
             if len(vectors.languages) > 1

@@ -5,19 +5,16 @@ from pathlib import Path
 from typing import Literal
 
 from tocsin.errors import TocsinError
-from tocsin.settings import InputSettings, setting
+from tocsin.settings import DeviceSettings, InputSettings, setting
 
 
 @dataclass(frozen=True, kw_only=True)
-class CategorySettings(InputSettings):
+class CategorySettings(InputSettings, DeviceSettings):
     label_field: str | None = setting(
         None, "The column of a post's labels.", shown="categories, category, label and the like"
     )
     test: list[Path] | None = setting(None, "A file whose posts are kept out. Repeat it for more.")
     seed: int = setting(0, "Seeds every random choice.", (0, 2**32 - 1))
-    cache_dir: Path | None = setting(
-        None, "Where encoders and translations are kept.", shown="~/.cache/tocsin"
-    )
     vectors: Path | None = setting(None, "A file that keeps vectors from one run to the next.")
 
 

@@ -6,8 +6,7 @@ import numpy as np
 
 from tocsin.arrays import Array
 from tocsin.classifier.inputs import vector_features
-from tocsin.encoder.models import fetch
-from tocsin.encoder.stage import Encoder
+from tocsin.encoder.loading import load_encoder
 from tocsin.logs import log
 from tocsin.presets import PRESETS
 from tocsin.records import Embedding
@@ -19,8 +18,8 @@ BATCH = 4096
 
 class Vectors:
     def __init__(self, model: str, settings: CategorySettings) -> None:
-        folder = fetch(EncoderSettings(model=model, cache_dir=settings.cache_dir))
-        self._encoder = Encoder(folder, vectors=settings.vectors)
+        chosen = EncoderSettings(model=model, cache_dir=settings.cache_dir, device=settings.device)
+        self._encoder = load_encoder(chosen, vectors=settings.vectors)
         self.manifest = manifest = self._encoder.manifest
         presets = (preset for preset in PRESETS.values() if preset.repository == manifest.name)
         self.languages = next((preset.languages for preset in presets), ())

@@ -73,13 +73,12 @@ def _abandon(reason: str) -> NoReturn:
 
 
 def _encoder(cluster: Cluster, meter: Meter, settings: ServiceSettings, stop: Event) -> Begin:
-    from tocsin.encoder.models import fetch
-    from tocsin.encoder.stage import Encoder
+    from tocsin.encoder.loading import load_encoder
 
     posts = cluster.name("posts")
     source = settings.input_topic or posts
     start = _start(cluster, source, settings.start)
-    stage = Encoder(fetch(settings), settings.threads)
+    stage = load_encoder(settings, settings.threads)
 
     def enrol(writer: Writer) -> Offsets:
         first = claim(cluster, writer, "encoder", asdict(stage.manifest))

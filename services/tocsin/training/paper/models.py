@@ -12,12 +12,12 @@ import torch
 from torch.nn import functional
 
 from tocsin.arrays import Array
-from tocsin.classifier.inputs import VOCABULARIES, Ngrams, Reader, Tokens
+from tocsin.classifier.inputs import VOCABULARIES, Ngrams, Reader, TokenIds
 from tocsin.classifier.manifest import GRADE_OUTPUTS, Input, Manifest
 from tocsin.errors import TocsinError
 from tocsin.evaluation.trec import flags
 from tocsin.graphs import Graph
-from tocsin.inference import Network
+from tocsin.inference import Network, open_session
 from tocsin.logs import log
 from tocsin.ontology import TYPES_OF_2018
 from tocsin.training.calibration import plain_decision, type_importance, with_cutoffs
@@ -74,11 +74,13 @@ class Paper:
         outputs.append(self._fixed_cnn("informativeness", seed).add_to(of_words))
         odds = [add_odds(of_words, logits) for logits in outputs]
         files["words.onnx"] = of_words.serialised(of_words("Concat", *odds, axis=1))
-        readers["words"] = Tokens(self._words.tokenizer)
+        readers["words"] = TokenIds(self._words.tokenizer)
 
         logits = np.hstack(
             [
-                Network(files[f"{kind}.onnx"])(reader.ids(examples), reader.features(examples))
+                Network(open_session(files[f"{kind}.onnx"]))(
+                    reader.ids(examples), reader.features(examples)
+                )
                 for kind, reader in readers.items()
             ]
         )
@@ -164,7 +166,7 @@ class Paper:
         truth: Array,
         seed: int,
     ) -> CNN:
-        ids, true = Tokens(self._words.tokenizer).ids(examples), torch.as_tensor(truth).float()
+        ids, true = TokenIds(self._words.tokenizer).ids(examples), torch.as_tensor(truth).float()
         torch.manual_seed(seed)
         network = new()
         log.info(f"Training the CNN for {name}", posts=len(examples))

@@ -1,0 +1,30 @@
+"""The encoder that some settings ask for, on the device that they ask for."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from tocsin.encoder.models import fetch
+from tocsin.encoder.stage import Encoder
+from tocsin.errors import NoGpuError, TocsinError
+from tocsin.gpu import check_driver
+from tocsin.logs import log
+from tocsin.settings import EncoderSettings
+
+
+def load_encoder(
+    settings: EncoderSettings, threads: int | None = None, vectors: Path | None = None
+) -> Encoder:
+    folder = None
+    if settings.device != "cpu":
+        try:
+            check_driver()
+            folder = fetch(replace(settings, device="cuda"))
+            encoder = Encoder(folder, threads, vectors, device="cuda")
+        except NoGpuError as lack:
+            if settings.device == "cuda":
+                raise TocsinError(f"Cannot use --device cuda: {lack}.") from None
+            log.info(f"Encoding on the CPU: {lack}")
+        else:
+            log.info("Encoding on the GPU")
+            return encoder
+    return Encoder(folder or fetch(settings), threads, vectors)
