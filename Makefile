@@ -2,7 +2,7 @@
 PYTHON ?= python3
 PORT ?= 9092
 BIN := .venv/bin
-INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --constraint constraints.txt
+INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python --constraint constraints.txt
 APT := command -v apt-get >/dev/null && [ "$$(id -u)" = 0 ] && apt-get update -q && \
 	apt-get install -qy --no-install-recommends
 

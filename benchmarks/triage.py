@@ -35,7 +35,7 @@ def main():
         for encoder in given.models:
             print(f"\nTrained on {', '.join(editions)}; tested on {tested} with {encoder}\n")
             show_run(test, tocsin.Settings(model=encoder, classifier=model))
-        show_chatter(Classifier(model), embedded("fast", corpora.chatter(tuning=False)))
+            show_chatter(Classifier(model), embedded(encoder, corpora.chatter(tuning=False)))
 
 
 def show_run(test, settings):

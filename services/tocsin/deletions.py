@@ -17,8 +17,9 @@ def deleting_ids(id: str, extra: dict[str, Any]) -> list[str]:
     A reshare holds its original's text, Mastodon deletes by a server's own id, and a Bluesky post
     goes with its account.
     """
-    others = map(extra.get, _OTHER_NAMES)
-    ids = [id, *(other for other in others if other and isinstance(other, str))]
+    ids = [id]
+    if not extra.keys().isdisjoint(_OTHER_NAMES):
+        ids += [other for other in map(extra.get, _OTHER_NAMES) if other and isinstance(other, str)]
     if id.startswith("at://"):
         ids.append(id.rsplit("/", 2)[0])
     return ids

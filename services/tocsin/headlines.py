@@ -1,16 +1,18 @@
 """An event's title and keywords, from a few of its posts."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Sequence
 
 from tocsin.records import digest
-from tocsin.text import STOP_WORDS, gist
+from tocsin.text import STOP_WORDS, clean
 
 SAMPLE_POSTS = 24
 """How many of an event's posts speak for it."""
 TITLE_CHARACTERS = 500
 KEYWORDS = 6
+_TERM = re.compile(r"\w{3,}")
 
 
 def sample_rank(post_id: str, priority: float) -> float:
@@ -20,8 +22,8 @@ def sample_rank(post_id: str, priority: float) -> float:
 
 def terms(text: str) -> list[str]:
     """The distinct words of a text that could be keywords, in order."""
-    words = dict.fromkeys(gist(text).split())
-    return [w for w in words if 2 < len(w) <= 40 and w not in STOP_WORDS and not w.isdigit()]
+    words = dict.fromkeys(_TERM.findall(clean(text).casefold()))
+    return [w for w in words if w not in STOP_WORDS and len(w) <= 40 and not w.isdigit()]
 
 
 def headline(texts: Sequence[str], words: Sequence[list[str]]) -> tuple[str, tuple[str, ...]]:
@@ -29,6 +31,8 @@ def headline(texts: Sequence[str], words: Sequence[list[str]]) -> tuple[str, tup
 
     `words` holds the terms of each text.
     """
+    if len(texts) == 1:
+        return texts[0], tuple(words[0][:KEYWORDS])
     counts = Counter(word for post in words for word in post)
     # A word counts by the root of its uses, so that a bare name does not beat a whole sentence.
     shared = [

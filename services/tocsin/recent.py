@@ -19,6 +19,9 @@ class Recent:
         self._digests: deque[int] = deque()
         self._times: deque[int] = deque()
 
+    def __len__(self) -> int:
+        return len(self._held)
+
     def __contains__(self, digest: str) -> bool:
         return int(digest, 16) in self._held
 

@@ -1,9 +1,13 @@
-"""What travels between stages. `schemas/` is generated from this file."""
+"""What travels between stages. `schemas/` is generated from this file.
+
+Nothing changes a record once it is made. The classes are not frozen only because a frozen one takes
+four times as long to make, and a post passes through a dozen.
+"""
 
 import reprlib
 from base64 import b64decode, b64encode
 from collections.abc import Sequence
-from dataclasses import MISSING, dataclass, field, fields
+from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cache
 from hashlib import blake2b
@@ -38,7 +42,7 @@ TypeScores = Annotated[
 Cause = Literal["event", "escalation", "development", "post"]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Embedding:
     """The encoder's part of a post."""
 
@@ -47,13 +51,13 @@ class Embedding:
     readable: Annotated[bool, Field(description="False: the vector reflects spelling alone.")]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Rating:
     priority: Share
     level: Annotated[Level | None, Field(description="Null: the post could not be assessed.")]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Triage:
     """The classifier's part of a post."""
 
@@ -72,7 +76,7 @@ class Triage:
         return self.ratings[method]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Assignment:
     """The clusterer's part of a post, as decided on arrival."""
 
@@ -83,12 +87,12 @@ class Assignment:
     development: DevelopmentId | None = None
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(slots=True, kw_only=True)
 class Versioned:
     format_version: Literal[1] = 1
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(slots=True, kw_only=True)
 class Post(Versioned):
     """A post. Each stage fills in its part, and leaves it null for text that it cannot use."""
 
@@ -104,7 +108,7 @@ class Post(Versioned):
     assignment: Assignment | None = None
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(slots=True, kw_only=True)
 class RankedPost(Versioned):
     """A post that has passed every stage, without its vector."""
 
@@ -128,7 +132,7 @@ class RankedPost(Versioned):
     duplicate_group: Annotated[Digest, Field(description="Shared by near-duplicates.")]
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(slots=True, kw_only=True)
 class Deletion(Versioned):
     """The author has deleted the post with this id."""
 
@@ -136,7 +140,7 @@ class Deletion(Versioned):
     id: PostId
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(slots=True, kw_only=True)
 class Mark(Versioned):
     """No replayed record with a sequence number below this one follows on this partition."""
 
@@ -144,7 +148,7 @@ class Mark(Versioned):
     sequence: Annotated[int, Field(ge=0, lt=10**18)]
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(slots=True, kw_only=True)
 class Merge(Versioned):
     """Two events were one. The posts of `event_id` now belong to `into`."""
 
@@ -153,7 +157,7 @@ class Merge(Versioned):
     into: Digest
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(slots=True, kw_only=True)
 class Close(Versioned):
     """The clusterer has forgotten this event, so no post will join it."""
 
@@ -162,7 +166,7 @@ class Close(Versioned):
     evicted: Annotated[bool, Field(description="True: before its time, to make room.")] = False
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Development:
     """One distinct thing that an event's posts report. Its first post's text is on `ranked`."""
 
@@ -172,7 +176,7 @@ class Development:
     size: int
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(slots=True, kw_only=True)
 class Event(Versioned):
     """An event as it stands. It replaces every earlier record with its id."""
 
@@ -200,7 +204,7 @@ class Event(Versioned):
     developments: tuple[Development, ...]
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(slots=True, kw_only=True)
 class Alert(Versioned):
     """Something that an analyst should see now. It holds none of the post's text."""
 
@@ -213,7 +217,7 @@ class Alert(Versioned):
     reason: str
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(slots=True, kw_only=True)
 class Rejection(Versioned):
     """Input that could not be used."""
 
@@ -241,23 +245,8 @@ def digest(*parts: str) -> str:
     return blake2b(orjson.dumps(parts), digest_size=8).hexdigest()
 
 
-_PUT = {slot.name: getattr(Post, slot.name).__set__ for slot in fields(Post)}
-_DEFAULTS = [
-    (_PUT[slot.name], slot.default) for slot in fields(Post) if slot.default is not MISSING
-]
-
-
 def new_post(id: str, text: str, created_at: datetime, extra: dict[str, Any] | None = None) -> Post:
-    """Sets the slots itself: a frozen class's `__init__` would slow reading by 6%."""
-    post = object.__new__(Post)
-    for put, default in _DEFAULTS:
-        put(post, default)
-    _PUT["id"](post, id)
-    _PUT["key"](post, digest(id, text))
-    _PUT["created_at"](post, created_at)
-    _PUT["text"](post, text)
-    _PUT["extra"](post, extra or {})
-    return post
+    return Post(id=id, key=digest(id, text), created_at=created_at, text=text, extra=extra or {})
 
 
 def new_event_id(first: Post, clock: datetime) -> str:

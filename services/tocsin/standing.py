@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from datetime import datetime
+from functools import lru_cache
 
 LEVEL_WEIGHTS = (0.02, 0.25, 0.7, 1.0)
 UNASSESSED_WEIGHT = 0.15
@@ -33,14 +34,23 @@ def reasons(levels: Sequence[int], actionable: int, size: int, growth: float) ->
     >>> reasons((30, 0, 9, 1), actionable=0, size=40, growth=12.4)
     ('40 posts', '1 Critical', '9 High', '12 posts an hour')
     """
-    _, medium, high, critical = levels
+    low, medium, high, critical = levels
+    return _reasons(
+        low, medium, high, critical, actionable, size, round(growth) if growth >= 2 else 0
+    )
+
+
+@lru_cache(1024)
+def _reasons(
+    low: int, medium: int, high: int, critical: int, actionable: int, size: int, pace: int
+) -> tuple[str, ...]:
     counts = {
         "post" if size == 1 else "posts": size,
         "Critical": critical,
         "High": high,
         "Medium": medium,
         "actionable": actionable,
-        "not assessed": size - sum(levels),
-        "posts an hour": round(growth) if growth >= 2 else 0,
+        "not assessed": size - (low + medium + high + critical),
+        "posts an hour": pace,
     }
     return tuple(f"{count:,} {what}" for what, count in counts.items() if count)

@@ -47,13 +47,18 @@ def clean(text: str) -> str:
     if not text.isascii():
         text = _EMOJI.sub(r" \g<0> ", text)
     if "#" in text:
-        text = _HASHTAG.sub(lambda tag: _WORD_BREAK.sub(" ", tag[1]), text)
+        text = _HASHTAG.sub(_split_hashtag, text)
     return " ".join(text.split())
+
+
+def _split_hashtag(tag: re.Match[str]) -> str:
+    return tag[1] if tag[1].islower() else _WORD_BREAK.sub(" ", tag[1])
 
 
 def bare(text: str) -> str:
     """Without links, entities and the mark of a reshare."""
-    text = _LINK.sub("", unescape(text) if "&" in text else text)
+    text = unescape(text) if "&" in text else text
+    text = _LINK.sub("", text) if "http" in text else text
     return _RESHARE.sub("", text) if "RT @" in text else text
 
 

@@ -11,7 +11,8 @@ PLAUSIBLE = 0.15
 CLEAR = 0.3
 CHARACTERS = 300
 
-_NOT_WORDS = re.compile(r"@\w+|[\d\W_]+")
+_MENTION = re.compile(r"@\w+")
+_WORD = re.compile(r"[^\W\d_]+")
 _ENGLISH = frozenset(
     """
     the and are from have this that with you your our they their there not just has been please
@@ -30,22 +31,27 @@ def _model() -> Any:
     return fasttext.load_model(str(Path(spec.origin).with_name("resources") / "lid.176.ftz"))
 
 
-def languages(cleaned: str) -> list[str]:
+def languages(cleaned: str, english_will_do: bool = False) -> list[str]:
     """Those that a text may be in, the likeliest first. Names and scraps may pass for English.
+
+    With `english_will_do`, a text of plainly English words is spared the model.
 
     >>> languages("Le pont est fermé"), languages("SOS"), languages("🔥")
     (['fr'], ['en'], [])
     """
-    if not (words := _NOT_WORDS.sub(" ", cleaned[:CHARACTERS].lower()).split()):
+    text = cleaned[:CHARACTERS].lower()
+    if not (words := _WORD.findall(_MENTION.sub(" ", text) if "@" in text else text)):
         return []
+    english = len(_ENGLISH.intersection(words)) >= max(2, len(words) / 5)
+    if english and english_will_do:
+        return ["en"]
     text = " ".join(words)
     labels, shares = _model().predict(text, k=4, threshold=PLAUSIBLE)
     found = [label.removeprefix("__label__") for label in labels]
-    unclear = text.isascii() and (not found or shares[0] < CLEAR or len(text) < 6)
-    if unclear or len(_ENGLISH.intersection(words)) >= max(2, len(words) / 5):
-        return ["en"] if unclear else list(dict.fromkeys([*found, "en"]))
-    return found
+    if text.isascii() and (not found or shares[0] < CLEAR or len(text) < 6):
+        return ["en"]
+    return list(dict.fromkeys([*found, "en"])) if english else found
 
 
 def among(found: Collection[str], known: Collection[str]) -> bool:
-    return any(language in known for language in found)
+    return any(map(known.__contains__, found))

@@ -14,7 +14,7 @@ from tocsin.classifier.inputs import VOCABULARIES, load_reader, vector_features
 from tocsin.classifier.languages import among, languages
 from tocsin.classifier.manifest import SHIPPED, Manifest
 from tocsin.errors import TocsinError
-from tocsin.inference import Network, open_session
+from tocsin.inference import LARGE_CALL, Network, open_session
 from tocsin.records import LEVELS, Embedding, Post, Rating, Record, Triage, is_vector
 from tocsin.text import clean
 
@@ -50,7 +50,9 @@ class Classifier:
             for kind, graph in manifest.graphs.items()
         ]
         self._branch = cache(
-            lambda key: Network(open_session(folder / manifest.branches[key].graph), threads)
+            lambda key: Network(
+                open_session(folder / manifest.branches[key].graph), threads, LARGE_CALL
+            )
         )
         # A model that has learned only categories still has to rank posts.
         self._rater = None if manifest.decision.cutoffs else Classifier(SHIPPED, threads)
@@ -62,10 +64,11 @@ class Classifier:
     def triage(self, posts: Sequence[Post]) -> list[Triage | None]:
         """A post with no words gets None, and one in another language a guess with no level."""
         routes: dict[_Route, list[_Read]] = defaultdict(list)
+        english = "en" in self.manifest.languages
         for row, post in enumerate(posts):
             if any(map(str.isalpha, cleaned := clean(post.text))):
                 vector = post.embedding.vector if post.embedding else ""
-                route = self._route(languages(cleaned), post.embedding)
+                route = self._route(languages(cleaned, english), post.embedding)
                 routes[route].append(_Read(row, post.text, cleaned, post.extra, vector))
 
         answers: list[Triage | None] = [None] * len(posts)

@@ -87,7 +87,7 @@ class Clusterer:
         elif record.key in self._keys:
             self.dropped["repeats"] += 1
             return False
-        elif any(digest(id) in self._deleted for id in deleted_with(record)):
+        elif self._deleted and any(digest(id) in self._deleted for id in deleted_with(record)):
             self.dropped["deleted"] += 1
             return False
         else:

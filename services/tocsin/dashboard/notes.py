@@ -9,7 +9,7 @@ import orjson
 
 from tocsin.dashboard.shapes import Labels, Quote, Status, Watchlist
 from tocsin.store.connecting import connect
-from tocsin.store.database import iso
+from tocsin.store.schema import iso
 
 FORMAT_VERSION = 1
 

@@ -22,7 +22,8 @@ CUT_AFTER = 110
 """In a shorter text, an ellipsis is its author's own."""
 
 _RESHARED = re.compile(r"\bRT:? ?@\w+:?")
-_CREDIT = re.compile(r"(?:\b(?:via|MT|RT|cc|ht):? ?)?@\w+", re.IGNORECASE)
+_MENTION = re.compile(r"@\w+")
+_CREDIT = re.compile(r"\b(?:via|MT|RT|cc|ht):? ?\Z", re.IGNORECASE)
 _CUT_WORD = re.compile(r"\S*\s?(?:…|\.\.\.)\s*(?:http\S*\s*)*$")
 _REVERSALS = frozenset(
     crc32(word.encode()) for word in ("no", "not", "t", "never", "false", "fake", "hoax", "safe")
@@ -45,12 +46,15 @@ class Duplicates:
         said = _said(text)
         group = int(digest(said or text), 16)
         words = array("I", map(crc32, said.encode().split()[:MOST_WORDS]))
+        anchors = _anchors(words)
         if group not in self._groups and len(words) < MOST_WORDS:
-            earlier = (self._by_anchor.get(anchor) for anchor in _anchors(words))
-            group = next((g for g in earlier if g and _repeats(words, self._groups[g])), group)
+            for earlier in map(self._by_anchor.get, anchors):
+                if earlier and _repeats(words, self._groups[earlier]):
+                    group = earlier
+                    break
         if first := group not in self._groups:
             self._groups[group] = words
-        self._touch(group)
+        self._touch(group, anchors if first else _anchors(self._groups[group]))
         if len(self._groups) > HELD:
             oldest, its_words = self._groups.popitem(last=False)
             for anchor in _anchors(its_words):
@@ -58,10 +62,10 @@ class Duplicates:
                     del self._by_anchor[anchor]
         return f"{group:016x}", first
 
-    def _touch(self, group: int) -> None:
+    def _touch(self, group: int, anchors: tuple[bytes, ...]) -> None:
         """An anchor leads to the group that used it last, which their order alone can restore."""
         self._groups.move_to_end(group)
-        for anchor in _anchors(self._groups[group]):
+        for anchor in anchors:
             self._by_anchor[anchor] = group
 
     def dump(self) -> dict[str, Array]:
@@ -77,7 +81,7 @@ class Duplicates:
         spans = pairwise([0, *arrays["lengths"].cumsum(dtype=np.int64).tolist()])
         for group, (start, end) in zip(arrays["groups"].tolist(), spans, strict=True):
             self._groups[group] = words[start:end]
-            self._touch(group)
+            self._touch(group, _anchors(self._groups[group]))
 
 
 def _said(text: str) -> str:
@@ -89,11 +93,18 @@ def _said(text: str) -> str:
     if len(text) > CUT_AFTER and ("…" in text or "..." in text):
         text = text[:-CUT_AFTER] + _CUT_WORD.sub("", text[-CUT_AFTER:])
     if "@" in text:
-        remark, *reshared = _RESHARED.split(text)
+        remark, *reshared = _RESHARED.split(text) if "RT" in text else [text]
         if reshared and len(remark.split()) <= ADDED_WORDS:
             text = " ".join(reshared)
-        text = _CREDIT.sub("", text)
+        text = _without_credits(text)
     return gist(text)
+
+
+def _without_credits(text: str) -> str:
+    """One pattern for both would be tried at every letter."""
+    *leads, rest = _MENTION.split(text)
+    credits = (_CREDIT.search(lead, len(lead) - len("via: ")) for lead in leads)
+    return "".join(a[: c.start()] if c else a for a, c in zip(leads, credits, strict=True)) + rest
 
 
 def _anchors(words: "array[int]") -> tuple[bytes, ...]:

@@ -1,9 +1,9 @@
 """What the ranker keeps of one open event."""
 
-from collections import Counter
+from bisect import insort
 from dataclasses import dataclass, field, fields
 from datetime import datetime
-from operator import itemgetter
+from operator import attrgetter, itemgetter
 from typing import Any
 
 from tocsin import standing
@@ -19,6 +19,7 @@ LEVEL_POSTS = (0, 5, 3)
 LEVEL_SHARES = (0.3, 0.2, 0.05)
 """and this share of all its assessed posts."""
 MAIN_TYPES = 3
+_WORDS, _RANK = attrgetter("words"), attrgetter("rank")
 
 
 @dataclass(slots=True)
@@ -46,7 +47,7 @@ class OpenEvent:
     most_urgent: tuple[float, str] = (-1.0, "")
     """The priority and the id of a post."""
     actionable: int = 0
-    types: Counter[str] = field(default_factory=Counter)
+    types: dict[str, int] = field(default_factory=dict)
     confirmed: bool = False
     alerted_level: Level | None = None
     alerted_urgent: int = 0
@@ -58,6 +59,8 @@ class OpenEvent:
     def level(self) -> Level | None:
         if not (assessed := sum(self.levels)):
             return None
+        if assessed == self.levels[0]:
+            return "Low"
         distinct = (0, self.distinct_urgent, self.distinct_critical)
         for level in (3, 2, 1):
             enough = sum(self.levels[level:]) >= LEVEL_SHARES[level - 1] * assessed
@@ -74,9 +77,11 @@ class OpenEvent:
             self.levels[LEVELS.index(post.priority_level)] += 1
             self.distinct_urgent += urgent
             self.distinct_critical += distinct and post.priority_level == "Critical"
-            self.most_urgent = max(self.most_urgent, (post.priority, post.id), key=itemgetter(0))
+            if post.priority > self.most_urgent[0]:
+                self.most_urgent = (post.priority, post.id)
             self.actionable += not ACTIONABLE.isdisjoint(post.types)
-            self.types.update(post.types[:1])
+            for best in post.types[:1]:
+                self.types[best] = self.types.get(best, 0) + 1
         self.confirmed |= assignment.confirmed
         self.parent_id = assignment.parent_id
         if assignment.development is not None:
@@ -97,7 +102,7 @@ class OpenEvent:
         self.distinct_critical += other.distinct_critical
         self.most_urgent = max(self.most_urgent, other.most_urgent, key=itemgetter(0))
         self.actionable += other.actionable
-        self.types += other.types
+        self.types |= {name: self.types.get(name, 0) + n for name, n in other.types.items()}
         self.confirmed |= other.confirmed
         if self.alerted_level != "Critical":
             self.alerted_level = other.alerted_level or self.alerted_level
@@ -124,7 +129,7 @@ class OpenEvent:
             level=self.level,
             levels=(low, medium, high, critical),
             actionable=self.actionable,
-            types=tuple(name for name, _ in self.types.most_common(MAIN_TYPES)),
+            types=tuple(sorted(self.types, key=self.types.__getitem__, reverse=True)[:MAIN_TYPES]),
             first_post_id=self.first_post_id,
             clock=self.clock,
             growth=round(self.growth, 4),
@@ -146,7 +151,7 @@ class OpenEvent:
             {s["number"]: Strand(**s) for s in saved["developments"]}
         )
         saved["quotes"] = [Quote(**quote) for quote in saved["quotes"]]
-        saved["types"], saved["most_urgent"] = Counter(saved["types"]), tuple(saved["most_urgent"])
+        saved["most_urgent"] = tuple(saved["most_urgent"])
         return cls(**saved)
 
     def _extend(self, first_post_id: str, first_seen: datetime, last_seen: datetime) -> None:
@@ -155,7 +160,6 @@ class OpenEvent:
         self.last_seen = max(self.last_seen, last_seen)
 
     def _quote(self, quote: Quote) -> None:
-        if all(quote.words != held.words for held in self.quotes):
-            self.quotes.append(quote)
-            self.quotes.sort(key=lambda held: held.rank)
+        if quote.words not in map(_WORDS, self.quotes):
+            insort(self.quotes, quote, key=_RANK)
             del self.quotes[SAMPLE_POSTS:]

@@ -1,7 +1,6 @@
 """The whole pipeline in one process."""
 
 from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from itertools import islice
 from pathlib import Path
@@ -15,6 +14,7 @@ from tocsin.reading.reader import Input, Packed, Reader
 from tocsin.reading.rows import Notice, unpack
 from tocsin.records import Record, Rejection
 from tocsin.runtime.arrivals import arrivals
+from tocsin.runtime.overlap import ahead, fewer_collections
 from tocsin.runtime.pipeline import Checkpoints, Pipeline, check_same_run
 from tocsin.settings import Settings
 from tocsin.store.database import Store
@@ -26,6 +26,7 @@ Progress = Callable[[int, int], None]
 Watcher = Callable[[Sequence[Record], Store], None]
 
 
+@fewer_collections()
 def run(
     inputs: str | Path | Iterable[Input],
     out: str | Path,
@@ -68,19 +69,21 @@ def _rank_all(spool: Spool, pipeline: Pipeline, draft: Draft, progress: Progress
     else:
         draft.store.hold(spool.rejections())
     records = spool.records(done)
-    # The encoder works one batch ahead, so its threads stay busy while the rest is in Python.
-    with ThreadPoolExecutor(1, thread_name_prefix="encoder") as ahead:
-        encoding = ahead.submit(pipeline.encoder.process, list(islice(records, BATCH)))
-        while done < spool.size:
-            progress(done, spool.size)
-            encoded = encoding.result()
-            encoding = ahead.submit(pipeline.encoder.process, list(islice(records, BATCH)))
-            draft.store.hold(pipeline.rank(encoded))
-            done += len(encoded)
-            checkpoints.reached(done, last=done == spool.size)
+    batches = iter(lambda: list(islice(records, BATCH)), [])
     progress(done, spool.size)
+    encoded = ahead(pipeline.encoder.process, batches)
+    with closing(encoded), closing(ahead(pipeline.classifier.process, encoded)) as classified:
+        while done < spool.size:
+            # The stages with state and the store must all be at one post for a checkpoint.
+            clustered = ahead(pipeline.clusterer.process, checkpoints.until_due(classified))
+            ranked = map(pipeline.ranker.process, clustered)
+            with closing(clustered), closing(ahead(draft.store.hold, ranked)) as stored:
+                for _ in stored:
+                    progress(done := min(done + BATCH, spool.size), spool.size)
+            checkpoints.reached(done, last=done == spool.size)
 
 
+@fewer_collections()
 def follow(
     out: Path,
     settings: Settings,
@@ -109,7 +112,7 @@ def follow(
             pipeline = pipeline or Pipeline(settings, vectors)
             records = [unpack(item.data) for item in batch if isinstance(item, Packed)]
             results: list[Record] = [item for item in batch if isinstance(item, Rejection)]
-            results += pipeline.rank(pipeline.encoder.process(records))
+            results += pipeline.process(records)
             draft.store.add(results)
             draft.dropped["notices"] += sum(isinstance(item, Notice) for item in batch)
             watch(results, draft.store)

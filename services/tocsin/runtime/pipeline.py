@@ -1,7 +1,7 @@
 """The four stages joined in one process, with checkpoints to resume from."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
@@ -28,25 +28,26 @@ CHECKPOINT_SHARE = 0.02
 
 class Pipeline:
     def __init__(self, settings: Settings, vectors: Path | None = None) -> None:
-        self._classifier = Classifier(settings.classifier, settings.threads)
+        self.classifier = Classifier(settings.classifier, settings.threads)
         self.encoder = load_encoder(settings, settings.threads, vectors)
         manifest = self.encoder.manifest
-        self._clusterer = Clusterer(settings, manifest.fingerprint, manifest.calibration)
-        self._ranker = Ranker(settings)
+        self.clusterer = Clusterer(settings, manifest.fingerprint, manifest.calibration)
+        self.ranker = Ranker(settings)
         self.stateful: dict[str, StatefulStage] = {
-            "clusterer": self._clusterer,
-            "ranker": self._ranker,
+            "clusterer": self.clusterer,
+            "ranker": self.ranker,
         }
-        self.dropped = self._clusterer.dropped
+        self.dropped = self.clusterer.dropped
         self._models = {
             "encoder": manifest.summary() | {"device": self.encoder.device},
-            "classifier": {"fingerprint": self._classifier.manifest.fingerprint},
+            "classifier": {"fingerprint": self.classifier.manifest.fingerprint},
         }
         reading = {field.name: getattr(settings, field.name) for field in fields(InputSettings)}
-        self._settings = self._clusterer.settings | self._ranker.settings | reading
+        self._settings = self.clusterer.settings | self.ranker.settings | reading
 
-    def rank(self, encoded: Sequence[Record]) -> list[Record]:
-        return self._ranker.process(self._clusterer.process(self._classifier.process(encoded)))
+    def process(self, batch: Sequence[Record]) -> list[Record]:
+        classified = self.classifier.process(self.encoder.process(batch))
+        return self.ranker.process(self.clusterer.process(classified))
 
     def about(self, inputs: list[dict[str, str]]) -> dict[str, Any]:
         """All that the results depend on."""
@@ -90,6 +91,13 @@ class Checkpoints:
                 stage.restore(snapshot.arrays[name].tobytes())
             self._pipeline.dropped.update(snapshot.values["dropped"])
         return done
+
+    def until_due(self, batches: Iterator[list[Record]]) -> Iterator[list[Record]]:
+        """At least one."""
+        for batch in batches:
+            yield batch
+            if time.monotonic() >= self._due:
+                return
 
     def reached(self, done: int, last: bool) -> None:
         """A run that has one gets a last one, in case writing its files fails."""

@@ -1,85 +1,34 @@
 """The SQLite store of a stream's results."""
 
-import sqlite3
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from datetime import UTC, datetime
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import chain
 from pathlib import Path
+from typing import Any
 
 import orjson
 
-from tocsin import standing
 from tocsin.deletions import deleted_with
 from tocsin.headlines import SAMPLE_POSTS, TITLE_CHARACTERS, headline, sample_rank, terms
 from tocsin.records import Alert, Deletion, Event, Merge, RankedPost, Record, Rejection
 from tocsin.store.connecting import connect
-from tocsin.store.rows import (
-    AlertResult,
-    DevelopmentResult,
-    EventResult,
-    FirstStory,
-    FoldedPost,
-    PostResult,
-    RejectionResult,
-)
+from tocsin.store.queries import Queries
+from tocsin.store.schema import FORMAT_VERSION, PARTS, SCHEMA, as_json, iso
 
-FORMAT_VERSION = 1
-TOP_POSTS = 10
+_ROWS_AT_ONCE = 1024
+_GIVEN = "(SELECT value FROM json_each(?1))"
 
-# Rows keep the event id that they arrived with, and `merges` maps it to today's. So it makes no
-# difference in which order the result topics are read. A serial is never used twice, so a reader
-# can ask for what has come since it last looked.
-_SERIAL = "serial INTEGER PRIMARY KEY AUTOINCREMENT"
-_SCHEMA = f"""
-CREATE TABLE posts (
-    id TEXT NOT NULL, created_at TEXT NOT NULL, text TEXT NOT NULL, event_id TEXT,
-    first_story INTEGER NOT NULL, event_confirmed INTEGER NOT NULL, development INTEGER,
-    readable INTEGER NOT NULL, type TEXT, types TEXT NOT NULL, type_scores TEXT NOT NULL,
-    priority REAL NOT NULL, priority_level TEXT, duplicate_group TEXT NOT NULL,
-    extra TEXT NOT NULL, clock TEXT NOT NULL, sample_rank REAL NOT NULL, {_SERIAL}
-);
-CREATE INDEX posts_by_id ON posts (id);
-CREATE INDEX posts_by_event ON posts (event_id, development);
-CREATE INDEX posts_by_sample ON posts (event_id, sample_rank);
-CREATE TABLE events (
-    event_id TEXT NOT NULL UNIQUE, confirmed INTEGER NOT NULL, size INTEGER NOT NULL,
-    first_seen TEXT NOT NULL, last_seen TEXT NOT NULL, title TEXT, keywords TEXT NOT NULL,
-    level TEXT, types TEXT NOT NULL, levels TEXT NOT NULL, actionable INTEGER NOT NULL,
-    parent_id TEXT, clock TEXT NOT NULL, growth REAL NOT NULL, developments TEXT NOT NULL,
-    {_SERIAL}
-);
--- An event has no title while all its posts are deleted.
-CREATE VIEW shown_events AS SELECT * FROM events WHERE title IS NOT NULL;
-CREATE TABLE merges (event_id TEXT NOT NULL UNIQUE, merged_into TEXT NOT NULL, {_SERIAL});
-CREATE INDEX merges_by_target ON merges (merged_into);
-CREATE TABLE alerts (
-    event_id TEXT, post_id TEXT NOT NULL, created_at TEXT NOT NULL, cause TEXT NOT NULL,
-    level TEXT NOT NULL, reason TEXT NOT NULL, {_SERIAL}
-);
-CREATE TABLE rejections (origin TEXT NOT NULL, reason TEXT NOT NULL);
-CREATE TABLE deleted (post_id TEXT NOT NULL, event_id TEXT, post_serial INTEGER, {_SERIAL});
-CREATE INDEX deleted_by_event ON deleted (event_id);
--- The ids that deletions have named, and the ids besides its own that would delete a post.
-CREATE TABLE deletions (id TEXT NOT NULL UNIQUE, {_SERIAL});
-CREATE TABLE deleted_with (id TEXT, post_id TEXT, PRIMARY KEY (id, post_id)) WITHOUT ROWID;
-CREATE TABLE progress (done INTEGER NOT NULL);
-INSERT INTO progress VALUES (0);
-"""
-PARTS = "(SELECT :event UNION SELECT event_id FROM merges WHERE merged_into = :event)"
+Row = tuple[object, ...]
 
 
-def iso(time: datetime) -> str:
-    """One width for every time, so that their texts sort as they do."""
-    return time.astimezone(UTC).isoformat(timespec="microseconds")[:-6] + "Z"
+class Store(Queries):
+    """Each statement takes a whole batch: after one, Python may wait long for its turn again."""
 
-
-class Store:
-    schema = _SCHEMA
+    schema = SCHEMA
 
     def __init__(self, path: Path, writable: bool = False) -> None:
-        self._db = connect(path, FORMAT_VERSION, self.schema if writable else None)
+        super().__init__(connect(path, FORMAT_VERSION, self.schema if writable else None))
         self._db.execute("PRAGMA cache_size = -65536")
-        self._db.create_function("score", 6, _score, deterministic=True)
 
     def close(self) -> None:
         self._db.close()
@@ -90,8 +39,19 @@ class Store:
 
     def hold(self, records: Iterable[Record]) -> None:
         """Add them, but for good only at the next `commit`."""
-        touched = {event_id for record in records for event_id in self._add(record)}
+        kinds: dict[type, list[Any]] = defaultdict(list)
+        for record in records:
+            kinds[type(record)].append(record)
+        touched = self._delete([deletion.id for deletion in kinds[Deletion]])
+        self._add_posts(kinds[RankedPost])
+        self._add_events(kinds[Event])
+        self._merge(kinds[Merge])
+        self._put("alerts", *map(_alert_row, kinds[Alert]))
+        self._put("rejections", *((bad.origin, bad.reason) for bad in kinds[Rejection]))
         if self._lacks_posts():
+            touched += [
+                record.event_id for record in kinds[RankedPost] + kinds[Event] + kinds[Merge]
+            ]
             self._redact(touched)
 
     def commit(self, done: int = 0) -> None:
@@ -102,79 +62,67 @@ class Store:
     def done(self) -> int:
         return int(self._db.execute("SELECT done FROM progress").fetchone()[0])
 
-    def _add(self, record: Record) -> list[str | None]:
-        """Returns the ids of the events whose description may have to change."""
-        run = self._db.execute
-        match record:
-            case RankedPost() as post:
-                ids = deleted_with(post)
-                # The clusterer drops these, but only while it remembers the deletion.
-                if any(map(self.is_deleted, ids)):
-                    self._put("deleted", post.id, post.event_id, None, None)
-                    return [post.event_id]
-                for id in ids[1:]:
-                    self._put("deleted_with", id, post.id)
-                own = (post.id, iso(post.created_at), post.text)
-                event = (post.event_id, post.first_story, post.event_confirmed, post.development)
-                types = (post.readable, post.type, _json(post.types), _json(post.type_scores))
-                rank = (post.priority, post.priority_level, post.duplicate_group)
-                more = (_json(post.extra), iso(post.clock), sample_rank(post.id, post.priority))
-                self._put("posts", *own, *event, *types, *rank, *more, None)
-                return [post.event_id]
-            case Event():
-                extent = (record.size, iso(record.first_seen), iso(record.last_seen))
-                words = (record.title, _json(record.keywords))
-                triage = (
-                    record.level,
-                    _json(record.types),
-                    _json(record.levels),
-                    record.actionable,
-                )
-                rest = (record.parent_id, iso(record.clock), record.growth)
-                sizes = _json([(d.development, d.size) for d in record.developments])
-                self._put(
-                    "events",
-                    record.event_id,
-                    record.confirmed,
-                    *extent,
-                    *words,
-                    *triage,
-                    *rest,
-                    sizes,
-                    None,
-                )
-                return [record.event_id]
-            case Merge(event_id=part, into=into):
-                run("DELETE FROM events WHERE event_id = ?", (part,))
-                run("UPDATE merges SET merged_into = ? WHERE merged_into = ?", (into, part))
-                self._put("merges", part, into, None)
-                return [into]
-            case Deletion():
-                self._put("deletions", record.id, None)
-                query = """DELETE FROM posts WHERE id IN (
-                               SELECT :id UNION SELECT post_id FROM deleted_with WHERE id = :id
-                           ) RETURNING id, event_id, serial"""
-                deleted = run(query, {"id": record.id}).fetchall()
-                for row in deleted:
-                    self._put("deleted", *row, None)
-                return [event_id for _, event_id, _ in deleted]
-            case Alert() as alert:
-                why = (alert.cause, alert.level, alert.reason, None)
-                self._put("alerts", alert.event_id, alert.post_id, iso(alert.created_at), *why)
-            case Rejection():
-                self._put("rejections", record.origin, record.reason)
-        return []
+    def _delete(self, ids: list[str]) -> list[str | None]:
+        """Returns the events that have lost a post."""
+        if not ids:
+            return []
+        self._put("deletions", *((id, None) for id in ids))
+        query = f"""DELETE FROM posts WHERE id IN {_GIVEN}
+                        OR id IN (SELECT post_id FROM deleted_with WHERE id IN {_GIVEN})
+                    RETURNING id, event_id, serial, NULL"""
+        deleted = self._db.execute(query, (as_json(ids),)).fetchall()
+        self._put("deleted", *deleted)
+        return [event_id for _, event_id, _, _ in deleted]
 
-    def _put(self, table: str, *row: object) -> None:
-        self._db.execute(f"INSERT OR REPLACE INTO {table} VALUES ({'?, ' * (len(row) - 1)}?)", row)
+    def _add_posts(self, posts: list[RankedPost]) -> None:
+        """The clusterer drops a deleted post too, but only while it remembers the deletion."""
+        names = list(map(deleted_with, posts))
+        named = self._present("deletions", "id", list(chain.from_iterable(names)))
+        rows, others, deleted = list[Row](), list[Row](), list[Row]()
+        for post, ids in zip(posts, names, strict=True):
+            if named.isdisjoint(ids):
+                rows.append(_post_row(post))
+                if len(ids) > 1:
+                    others += [(id, post.id) for id in ids[1:]]
+            else:
+                deleted.append((post.id, post.event_id, None, None))
+        self._put("posts", *rows)
+        self._put("deleted_with", *others)
+        self._put("deleted", *deleted)
 
-    def is_deleted(self, id: str) -> bool:
-        """Whether a deletion has named this id."""
-        return bool(self._db.execute("SELECT 1 FROM deletions WHERE id = ?", (id,)).fetchone())
+    def _add_events(self, events: list[Event]) -> None:
+        """A lone post's event closes just as it began, so its row can stay."""
+        lone = [event.event_id for event in events if event.closed and event.size == 1]
+        unchanged = self._present("events", "event_id", lone)
+        self._put("events", *(_event_row(e) for e in events if e.event_id not in unchanged))
 
-    def current(self, event_id: str) -> str:
-        query = "SELECT merged_into FROM merges WHERE event_id = ?"
-        return str((self._db.execute(query, (event_id,)).fetchone() or (event_id,))[0])
+    def _merge(self, merges: list[Merge]) -> None:
+        wholes: dict[str, str] = {}
+        for merge in reversed(merges):
+            wholes[merge.event_id] = wholes.get(merge.into, merge.into)
+        if wholes:
+            self._db.execute(
+                f"DELETE FROM events WHERE event_id IN {_GIVEN}", (as_json([*wholes]),)
+            )
+            query = f"""UPDATE merges
+                        SET merged_into = json_extract(?2, '$."' || merged_into || '"')
+                        WHERE merged_into IN {_GIVEN}"""
+            self._db.execute(query, (as_json([*wholes]), as_json(wholes)))
+            self._put("merges", *((part, whole, None) for part, whole in reversed(wholes.items())))
+
+    def _present(self, table: str, column: str, keys: Sequence[str]) -> set[str]:
+        query = f"SELECT json_group_array({column}) FROM {table} WHERE {column} IN {_GIVEN}"
+        return set(orjson.loads(self._db.execute(query, (as_json(keys),)).fetchone()[0]))
+
+    def _put(self, table: str, *rows: Row) -> None:
+        """In a few sizes of statement, since each size is compiled and kept."""
+        start = 0
+        while start < len(rows):
+            count = min(_ROWS_AT_ONCE, 4 ** (((len(rows) - start).bit_length() - 1) // 2))
+            places = ", ".join([f"({', '.join('?' * len(rows[0]))})"] * count)
+            values = list(chain.from_iterable(rows[start : start + count]))
+            self._db.execute(f"INSERT OR REPLACE INTO {table} VALUES {places}", values)
+            start += count
 
     def _redact(self, event_ids: Iterable[str | None]) -> None:
         """Describe an event that has lost a post from those left. The ranker may have closed it."""
@@ -206,137 +154,29 @@ class Store:
         texts = [text[:TITLE_CHARACTERS] for (text,) in run(query, event)]
         title, keywords = headline(texts, [terms(text) for text in texts])
         query = "UPDATE events SET title = ?, keywords = ? WHERE event_id = ?"
-        run(query, (title if texts else None, _json(keywords), event_id))
-
-    def select(self, query: str, *values: object) -> list[sqlite3.Row]:
-        """For a reader with questions of its own."""
-        cursor = self._db.cursor()
-        cursor.row_factory = sqlite3.Row
-        return cursor.execute(query, values).fetchall()
-
-    @contextmanager
-    def steady(self) -> Iterator[None]:
-        """For a reader: meanwhile, it sees nothing that a writer commits."""
-        with self._db:
-            self._db.execute("BEGIN")
-            yield
-
-    def title(self, event_id: str) -> str | None:
-        query = "SELECT title FROM events WHERE event_id = ?"
-        return self._text(query, self.current(event_id))
-
-    def text(self, post_id: str) -> str | None:
-        return self._text("SELECT text FROM posts WHERE id = ? ORDER BY rowid DESC", post_id)
-
-    def _text(self, query: str, id: str) -> str | None:
-        return next((text for (text,) in self._db.execute(query, (id,))), None)
-
-    def posts(self) -> Iterator[PostResult]:
-        """In time order."""
-        query = """SELECT id, created_at, text, coalesce(merged_into, event_id), event_id,
-                          first_story, event_confirmed, development, type, types, type_scores,
-                          priority, priority_level, duplicate_group, extra
-                   FROM posts LEFT JOIN merges USING (event_id) ORDER BY created_at, posts.rowid"""
-        for id, at, text, event, arrival, first, confirmed, *rest in self._db.execute(query):
-            development, type, types, scores, priority, level, group, extra = rest
-            placed = (event, arrival, bool(first), bool(confirmed), development)
-            triage = (type, orjson.loads(types), orjson.loads(scores), priority, level, group)
-            yield PostResult(id, _time(at), text, *placed, *triage, orjson.loads(extra))
-
-    def events(self) -> Iterator[EventResult]:
-        """By score at the stream's latest clock. First posts are the first that are still here."""
-        latest = self._db.execute("SELECT clock FROM posts ORDER BY rowid DESC LIMIT 1").fetchone()
-        if latest is None:
-            return
-        query = """SELECT *, CASE WHEN confirmed
-                       THEN score(levels, actionable, size, growth, clock, ?) ELSE 0.0 END AS now
-                   FROM shown_events ORDER BY now DESC, first_seen, event_id"""
-        rows = self._db.execute(query, latest)
-        for id, confirmed, size, first, last, title, keywords, *rest in rows:
-            level, types, levels, actionable, parent, clock, growth, sizes, _, score = rest
-            growth = standing.faded(growth, _time(clock), _time(latest[0]))
-            first_story = self._first_post(id)
-            developments = [
-                DevelopmentResult(*post, number, posts)
-                for number, posts in orjson.loads(sizes)
-                if (post := self._first_post(id, number))
-            ]
-            yield EventResult(
-                *(id, bool(confirmed), size, _time(first), _time(last)),
-                *(title, orjson.loads(keywords), score),
-                reasons=list(standing.reasons(orjson.loads(levels), actionable, size, growth)),
-                level=level,
-                types=orjson.loads(types),
-                parent_id=parent and self.parent(id, parent),
-                growth=round(growth, 2),
-                first_story=FirstStory(*first_story) if first_story else None,
-                developments=sorted(developments, key=lambda development: development.created_at),
-                top_posts=list(self.folded_posts(id, TOP_POSTS)) if confirmed else [],
-            )
-
-    def folded_posts(self, event_id: str, most: int = -1) -> Iterator[FoldedPost]:
-        """An event's posts by priority. Those that were not assessed come last."""
-        query = f"""SELECT first.id, first.created_at, first.text, top.types, top.priority,
-                           top.priority_level, copies
-                    FROM (SELECT min(rowid) AS row, count(*) AS copies, duplicate_group FROM posts
-                          WHERE event_id IN {PARTS} GROUP BY duplicate_group) AS groups
-                    JOIN (SELECT types, max(priority) AS priority, priority_level, duplicate_group
-                          FROM posts WHERE event_id IN {PARTS} GROUP BY duplicate_group) AS top
-                        USING (duplicate_group)
-                    JOIN posts AS first ON first.rowid = row
-                    ORDER BY top.priority_level IS NULL, top.priority DESC, row LIMIT :most"""
-        rows = self._db.execute(query, {"event": self.current(event_id), "most": most})
-        for id, at, text, types, *rest in rows:
-            yield FoldedPost(id, _time(at), text, orjson.loads(types), *rest)
-
-    def _first_post(
-        self, event_id: str, development: int | None = None
-    ) -> tuple[str, datetime, str] | None:
-        only = "" if development is None else "AND development = :development"
-        query = f"""SELECT id, created_at, text FROM posts WHERE event_id IN {PARTS} {only}
-                    ORDER BY created_at, rowid LIMIT 1"""
-        row = self._db.execute(query, {"event": event_id, "development": development}).fetchone()
-        return (row[0], _time(row[1]), row[2]) if row else None
-
-    def parent(self, event_id: str, parent_id: str) -> str | None:
-        query = "SELECT event_id FROM shown_events WHERE event_id = ? AND event_id != ?"
-        row = self._db.execute(query, (self.current(parent_id), event_id)).fetchone()
-        return row[0] if row else None
-
-    def alerts(self) -> Iterator[AlertResult]:
-        query = """SELECT coalesce(merged_into, event_id), post_id, created_at, cause, level, reason
-                   FROM alerts LEFT JOIN merges USING (event_id) ORDER BY alerts.rowid"""
-        for event, post, at, *why in self._db.execute(query):
-            yield AlertResult(event, post, _time(at), *why)
-
-    def rejections(self) -> Iterator[RejectionResult]:
-        for row in self._db.execute("SELECT * FROM rejections ORDER BY rowid"):
-            yield RejectionResult(*row)
-
-    def counts(self) -> dict[str, int]:
-        tallies = {
-            "posts": "posts",
-            "unreadable": "posts WHERE NOT readable",
-            "not_assessed": "posts WHERE priority_level IS NULL",
-            "events": "shown_events",
-            "confirmed_events": "shown_events WHERE confirmed",
-            "alerts": "alerts",
-            "rejected": "rejections",
-            "deleted": "deleted",
-        }
-        return {
-            name: self._db.execute(f"SELECT count(*) FROM {rows}").fetchone()[0]
-            for name, rows in tallies.items()
-        }
+        run(query, (title if texts else None, as_json(keywords), event_id))
 
 
-_time = datetime.fromisoformat
+def _post_row(post: RankedPost) -> Row:
+    return (
+        *(post.id, iso(post.created_at), post.text, post.event_id),
+        *(int(post.first_story), int(post.event_confirmed), post.development, int(post.readable)),
+        *(post.type, as_json(post.types), as_json(post.type_scores)),
+        *(post.priority, post.priority_level, post.duplicate_group),
+        *(as_json(post.extra), iso(post.clock), sample_rank(post.id, post.priority), None),
+    )
 
 
-def _score(levels: str, actionable: int, size: int, growth: float, then: str, now: str) -> float:
-    growth = standing.faded(growth, _time(then), _time(now))
-    return standing.score(orjson.loads(levels), actionable, size, growth)
+def _event_row(event: Event) -> Row:
+    sizes = [(development.development, development.size) for development in event.developments]
+    return (
+        *(event.event_id, int(event.confirmed), event.size),
+        *(iso(event.first_seen), iso(event.last_seen), event.title, as_json(event.keywords)),
+        *(event.level, as_json(event.types), as_json(event.levels), event.actionable),
+        *(event.parent_id, iso(event.clock), event.growth, as_json(sizes), None),
+    )
 
 
-def _json(value: object) -> str:
-    return orjson.dumps(value).decode()
+def _alert_row(alert: Alert) -> Row:
+    why = (alert.cause, alert.level, alert.reason)
+    return (alert.event_id, alert.post_id, iso(alert.created_at), *why, None)

@@ -16,9 +16,9 @@ import orjson
 from tocsin.folders import publishing
 from tocsin.settings import ExportSettings
 from tocsin.store import trec
-from tocsin.store.database import iso
 from tocsin.store.results import Results
 from tocsin.store.rows import AlertResult, EventResult, PostResult
+from tocsin.store.schema import iso
 
 _LABELS = (
     *("id", "event_id", "arrival_event_id", "first_story"),

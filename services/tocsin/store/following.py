@@ -6,7 +6,8 @@ from secrets import token_hex
 from typing import Any
 
 from tocsin.records import Record
-from tocsin.store.database import PARTS, Store
+from tocsin.store.database import Store
+from tocsin.store.schema import PARTS
 
 _CHUNK = 5000
 _SCHEMA = """
@@ -53,7 +54,7 @@ class FollowingStore(Store):
         with self._db:
             for (table,) in self._db.execute(query).fetchall():
                 self._db.execute(f"DELETE FROM {table}")
-            self._put("source", identity, any(positions.values()), token_hex(8))
+            self._put("source", (identity, any(positions.values()), token_hex(8)))
             self._move(positions)
         self.scrub()
 
@@ -67,11 +68,10 @@ class FollowingStore(Store):
             if ranked_at is not None:
                 tables = ("posts", "deletions", "deleted")
                 serials = (self._value(f"SELECT max(serial) FROM {table}") for table in tables)
-                self._put("arrivals", int(ranked_at // 60), *serials)
+                self._put("arrivals", (int(ranked_at // 60), *serials))
 
     def _move(self, positions: Mapping[str, int]) -> None:
-        for position in positions.items():
-            self._put("positions", *position)
+        self._put("positions", *positions.items())
 
     def scrub(self) -> bool:
         """Empty the write-ahead log, which still holds deleted text. False if a reader is in it."""

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, TypeVar
@@ -17,7 +18,8 @@ from tocsin.folders import checkpoints, draft_folder, publishing
 from tocsin.inference import load_onnxruntime
 from tocsin.logs import log
 from tocsin.manifests import write_manifest
-from tocsin.store.database import Store, iso
+from tocsin.store.database import Store
+from tocsin.store.queries import VERBATIM
 from tocsin.store.rows import AlertResult, EventResult, FoldedPost, PostResult, RejectionResult
 
 FORMAT_VERSION = 1
@@ -25,9 +27,9 @@ STORE = "results.sqlite"
 SUMMARY = "run.json"
 REPORT = "report.html"
 _EXPORTS: dict[str, Callable[[Store], Iterator[Any]]] = {
-    "posts.jsonl": Store.posts,
-    "events.jsonl": Store.events,
-    "alerts.jsonl": Store.alerts,
+    "posts.jsonl": partial(Store.posts, form=VERBATIM),
+    "events.jsonl": partial(Store.events, form=VERBATIM),
+    "alerts.jsonl": partial(Store.alerts, form=VERBATIM),
     "rejected.jsonl": Store.rejections,
 }
 
@@ -107,10 +109,10 @@ def writing(out: Path, report: Reporter, overwrite: bool, resume: bool = False) 
 
 
 def _write_files(draft: Draft) -> None:
-    options = orjson.OPT_APPEND_NEWLINE | orjson.OPT_PASSTHROUGH_DATETIME
+    options = orjson.OPT_APPEND_NEWLINE
     for name, rows in _EXPORTS.items():
         with (draft.folder / name).open("wb") as file:
-            file.writelines(orjson.dumps(row, iso, options) for row in rows(draft.store))
+            file.writelines(orjson.dumps(row, None, options) for row in rows(draft.store))
     counts = Counter({**draft.store.counts(), "repeats": 0, "notices": 0, "evicted": 0})
     counts.update(draft.dropped)
     summary = {

@@ -11,6 +11,8 @@ from tocsin.clusterer.tracker.memory import SKETCH_WORDS
 Vector = NDArray[Any]
 
 _BITS = 64 * SKETCH_WORDS
+_FIRST_WORDS = 4
+"""A short vector fills no more."""
 ROW_MASK = (1 << 32) - 1
 NOWHERE = (_BITS + 1) << 32
 
@@ -55,7 +57,11 @@ def nearest(
     worst = NOWHERE >> 32
     for row in range(rows):
         distance = 0
-        for word in range(SKETCH_WORDS):
+        for word in range(_FIRST_WORDS):
+            distance += count_bits(sketches[row, word] ^ sketch[word])
+        if distance >= worst:
+            continue
+        for word in range(_FIRST_WORDS, SKETCH_WORDS):
             distance += count_bits(sketches[row, word] ^ sketch[word])
         if distance < worst:
             place, key = last, distance << 32 | row

@@ -27,6 +27,7 @@ from tocsin.runtime.kafka.role import Role, StartOver
 from tocsin.runtime.kafka.topics import check_layout
 from tocsin.runtime.kafka.worker import Worker
 from tocsin.runtime.kafka.writer import Writer
+from tocsin.runtime.overlap import fewer_collections
 from tocsin.settings import ServiceSettings
 
 SNAPSHOT_BYTES_A_SECOND = 5_000_000
@@ -35,6 +36,7 @@ STOP_SECONDS = 40.0
 Begin = Callable[[ExitStack], Role]
 
 
+@fewer_collections()
 def serve(cluster: Cluster, stages: Sequence[str], settings: ServiceSettings, stop: Event) -> None:
     """Run until `stop` is set, or until one of the stages cannot go on."""
     check_layout(cluster)

@@ -1,0 +1,37 @@
+"""Keeping the cores busy from one Python process."""
+
+import gc
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from typing import TypeVar
+
+A, B = TypeVar("A"), TypeVar("B")
+
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
+
+
+def ahead(work: Callable[[A], B], items: Iterable[A]) -> Generator[B, None, None]:
+    """`map`, one item ahead in a thread: while one stage is in a library, another runs Python.
+
+    >>> list(ahead(abs, [-1, -2]))
+    [1, 2]
+    """
+    with ThreadPoolExecutor(1) as thread:
+        begun = []
+        for item in items:
+            begun.append(thread.submit(work, item))
+            if len(begun) > 1:
+                yield begun.pop(0).result()
+        yield from (last.result() for last in begun)
+
+
+@contextmanager
+def fewer_collections() -> Iterator[None]:
+    """Records form no cycles, and looking for some in every batch takes a fifth of the time."""
+    usual = gc.get_threshold()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS, *usual[1:])
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
