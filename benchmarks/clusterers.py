@@ -1,34 +1,21 @@
 """The speed of FSD and of the tracker against twembeddings, on the same vectors of real posts."""
 
-import runpy
-from importlib.metadata import distribution
-
 import numpy as np
 from sklearn.metrics import adjusted_rand_score
 
 from benchmarks.grouping import clustered, fsd
 from benchmarks.harness import arguments, average_day, distinct, header, line, race, read_posts
+from benchmarks.speed.stack import B, T, twembeddings
 from benchmarks.vectors import embedded, vectors_of
 from tocsin.clusterer.tracker.tracker import prepare
 
-T, B = 0.5, 8
-
-
-def twembeddings(module, vectors, window):
-    algorithm = module["ClusteringAlgo"](threshold=T, window_size=window, batch_size=B)
-    algorithm.add_vectors(vectors)
-    return algorithm.incremental_clustering()
-
 
 def compare(model, posts, window, rounds):
-    # The package imports TensorFlow, but this one file of it does not.
-    file = distribution("twembeddings").locate_file("twembeddings/clustering_algo.py")
-    module = runpy.run_path(str(file))
     vectors = vectors_of(posts)
     floats = vectors.astype(np.float32)
     results = race(
         {
-            "twembeddings": lambda: twembeddings(module, floats, window),
+            "twembeddings": lambda: twembeddings(floats, window),
             "FSD": lambda: fsd(vectors, T, window, B),
             "The tracker, from records to records": lambda: clustered(model, posts),
         },

@@ -89,5 +89,5 @@ def test_a_model_with_no_gpu_graph_is_refused_on_cuda(cpu_as_gpu, defaults, tmp_
 
 
 def test_cores_are_counted_as_a_container_limits_them(monkeypatch):
-    monkeypatch.setattr("joblib.externals.loky.backend.context._cpu_count_cgroup", lambda _: 1)
+    monkeypatch.setattr("loky.backend.context._cpu_count_cgroup", lambda _: 1)
     assert usable_cores.__wrapped__() == 1

@@ -1,18 +1,16 @@
 """An event's title and keywords, from a few of its posts."""
 
 import math
-import re
 from collections import Counter
 from collections.abc import Sequence
 
 from tocsin.records import digest
-from tocsin.text import STOP_WORDS, clean
+from tocsin.text import STOP_WORDS, gist
 
 SAMPLE_POSTS = 24
 """How many of an event's posts speak for it."""
 TITLE_CHARACTERS = 500
 KEYWORDS = 6
-_TERM = re.compile(r"\w{3,}")
 
 
 def sample_rank(post_id: str, priority: float) -> float:
@@ -22,8 +20,8 @@ def sample_rank(post_id: str, priority: float) -> float:
 
 def terms(text: str) -> list[str]:
     """The distinct words of a text that could be keywords, in order."""
-    words = dict.fromkeys(_TERM.findall(clean(text).casefold()))
-    return [w for w in words if w not in STOP_WORDS and len(w) <= 40 and not w.isdigit()]
+    words = dict.fromkeys(gist(text).split())
+    return [w for w in words if 2 < len(w) <= 40 and w not in STOP_WORDS and not w.isdigit()]
 
 
 def headline(texts: Sequence[str], words: Sequence[list[str]]) -> tuple[str, tuple[str, ...]]:

@@ -24,9 +24,9 @@ _SLOW_FUSIONS = ["SkipLayerNormFusion", "BiasGeluFusion"]
 @cache
 def usable_cores() -> int:
     """As CPU affinity and a container's quota limit them."""
-    import joblib
+    import loky
 
-    return int(joblib.cpu_count())
+    return int(loky.cpu_count())
 
 
 def load_onnxruntime() -> ModuleType:

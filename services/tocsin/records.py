@@ -1,7 +1,7 @@
 """What travels between stages. `schemas/` is generated from this file.
 
-Nothing changes a record once it is made. The classes are not frozen only because a frozen one takes
-four times as long to make, and a post passes through a dozen.
+Nothing changes a record once it is made. A post passes through a dozen of these classes: frozen
+ones would take four times as long to make, and ones with slots three times as long to write.
 """
 
 import reprlib
@@ -42,7 +42,7 @@ TypeScores = Annotated[
 Cause = Literal["event", "escalation", "development", "post"]
 
 
-@dataclass(slots=True)
+@dataclass
 class Embedding:
     """The encoder's part of a post."""
 
@@ -51,13 +51,13 @@ class Embedding:
     readable: Annotated[bool, Field(description="False: the vector reflects spelling alone.")]
 
 
-@dataclass(slots=True)
+@dataclass
 class Rating:
     priority: Share
     level: Annotated[Level | None, Field(description="Null: the post could not be assessed.")]
 
 
-@dataclass(slots=True)
+@dataclass
 class Triage:
     """The classifier's part of a post."""
 
@@ -76,7 +76,7 @@ class Triage:
         return self.ratings[method]
 
 
-@dataclass(slots=True)
+@dataclass
 class Assignment:
     """The clusterer's part of a post, as decided on arrival."""
 
@@ -87,12 +87,12 @@ class Assignment:
     development: DevelopmentId | None = None
 
 
-@dataclass(slots=True, kw_only=True)
+@dataclass(kw_only=True)
 class Versioned:
     format_version: Literal[1] = 1
 
 
-@dataclass(slots=True, kw_only=True)
+@dataclass(kw_only=True)
 class Post(Versioned):
     """A post. Each stage fills in its part, and leaves it null for text that it cannot use."""
 
@@ -107,8 +107,14 @@ class Post(Versioned):
     clock: Annotated[Time | None, Field(description="The stream's clock at this post.")] = None
     assignment: Assignment | None = None
 
+    def with_(self, **parts: Any) -> "Post":
+        """`dataclasses.replace`, in half its time."""
+        post = object.__new__(Post)
+        post.__dict__ = self.__dict__ | parts
+        return post
 
-@dataclass(slots=True, kw_only=True)
+
+@dataclass(kw_only=True)
 class RankedPost(Versioned):
     """A post that has passed every stage, without its vector."""
 
@@ -132,7 +138,7 @@ class RankedPost(Versioned):
     duplicate_group: Annotated[Digest, Field(description="Shared by near-duplicates.")]
 
 
-@dataclass(slots=True, kw_only=True)
+@dataclass(kw_only=True)
 class Deletion(Versioned):
     """The author has deleted the post with this id."""
 
@@ -140,7 +146,7 @@ class Deletion(Versioned):
     id: PostId
 
 
-@dataclass(slots=True, kw_only=True)
+@dataclass(kw_only=True)
 class Mark(Versioned):
     """No replayed record with a sequence number below this one follows on this partition."""
 
@@ -148,7 +154,7 @@ class Mark(Versioned):
     sequence: Annotated[int, Field(ge=0, lt=10**18)]
 
 
-@dataclass(slots=True, kw_only=True)
+@dataclass(kw_only=True)
 class Merge(Versioned):
     """Two events were one. The posts of `event_id` now belong to `into`."""
 
@@ -157,7 +163,7 @@ class Merge(Versioned):
     into: Digest
 
 
-@dataclass(slots=True, kw_only=True)
+@dataclass(kw_only=True)
 class Close(Versioned):
     """The clusterer has forgotten this event, so no post will join it."""
 
@@ -166,7 +172,7 @@ class Close(Versioned):
     evicted: Annotated[bool, Field(description="True: before its time, to make room.")] = False
 
 
-@dataclass(slots=True)
+@dataclass
 class Development:
     """One distinct thing that an event's posts report. Its first post's text is on `ranked`."""
 
@@ -176,7 +182,7 @@ class Development:
     size: int
 
 
-@dataclass(slots=True, kw_only=True)
+@dataclass(kw_only=True)
 class Event(Versioned):
     """An event as it stands. It replaces every earlier record with its id."""
 
@@ -204,7 +210,7 @@ class Event(Versioned):
     developments: tuple[Development, ...]
 
 
-@dataclass(slots=True, kw_only=True)
+@dataclass(kw_only=True)
 class Alert(Versioned):
     """Something that an analyst should see now. It holds none of the post's text."""
 
@@ -217,7 +223,7 @@ class Alert(Versioned):
     reason: str
 
 
-@dataclass(slots=True, kw_only=True)
+@dataclass(kw_only=True)
 class Rejection(Versioned):
     """Input that could not be used."""
 

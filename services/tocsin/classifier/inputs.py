@@ -15,6 +15,7 @@ from tocsin.arrays import Array
 from tocsin.classifier.manifest import Input
 from tocsin.reading.columns import plain
 from tocsin.records import unpack_vectors
+from tocsin.text import words
 from tocsin.tokens import load_tokenizer
 
 VOCABULARIES: dict[Input, str] = {
@@ -25,9 +26,8 @@ VOCABULARIES: dict[Input, str] = {
 
 _NAME = re.compile(r"@\w+")
 _NUMBER = re.compile(r"\d+")
-_WORD = re.compile(r"\w+")
-_DIGIT = re.compile(r"(?<![\w@])\d")
-_CAPITAL = re.compile(r"[A-Z]")
+_DIGIT = re.compile(r"\d(?<![\w@].)")
+_ALL_BUT_CAPITALS = bytes(code for code in range(256) if not ord("A") <= code <= ord("Z"))
 
 
 class Readable(Protocol):
@@ -57,7 +57,7 @@ def _marks(text: str, cleaned: str) -> tuple[float, ...]:
         *(links > 0, links > 1, hashtags > 0, hashtags > 2),
         *("@" in cleaned, cleaned.startswith("@"), "?" in cleaned, "!" in cleaned),
         _DIGIT.search(cleaned) is not None,
-        len(_CAPITAL.findall(cleaned)) / (1 + len(cleaned)),
+        len(cleaned.encode().translate(None, _ALL_BUT_CAPITALS)) / (1 + len(cleaned)),
         math.log1p(min(len(cleaned), 280)),
     )
 
@@ -118,9 +118,9 @@ def ngrams(text: str) -> Iterator[str]:
     ['w go', 'c g', 'c o', 'c go']
     """
     text = text.lower()
-    words = _WORD.findall(text)
+    found = words(text)
     for n in (1, 2, 3):
-        yield from ("w " + " ".join(words[at : at + n]) for at in range(len(words) - n + 1))
+        yield from ("w " + " ".join(found[at : at + n]) for at in range(len(found) - n + 1))
     for n in (1, 2, 3):
         yield from ("c " + text[at : at + n] for at in range(len(text) - n + 1))
 

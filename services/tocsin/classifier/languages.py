@@ -7,12 +7,14 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+from tocsin.text import runs_of
+
 PLAUSIBLE = 0.15
 CLEAR = 0.3
 CHARACTERS = 300
 
 _MENTION = re.compile(r"@\w+")
-_WORD = re.compile(r"[^\W\d_]+")
+_words = runs_of(r"[^\W\d_]")
 _ENGLISH = frozenset(
     """
     the and are from have this that with you your our they their there not just has been please
@@ -40,7 +42,7 @@ def languages(cleaned: str, english_will_do: bool = False) -> list[str]:
     (['fr'], ['en'], [])
     """
     text = cleaned[:CHARACTERS].lower()
-    if not (words := _WORD.findall(_MENTION.sub(" ", text) if "@" in text else text)):
+    if not (words := _words(_MENTION.sub(" ", text) if "@" in text else text)):
         return []
     english = len(_ENGLISH.intersection(words)) >= max(2, len(words) / 5)
     if english and english_will_do:

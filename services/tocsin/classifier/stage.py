@@ -59,7 +59,7 @@ class Classifier:
 
     def process(self, batch: Sequence[Record]) -> list[Record]:
         found = iter(self.triage([record for record in batch if isinstance(record, Post)]))
-        return [replace(r, triage=next(found)) if isinstance(r, Post) else r for r in batch]
+        return [r.with_(triage=next(found)) if isinstance(r, Post) else r for r in batch]
 
     def triage(self, posts: Sequence[Post]) -> list[Triage | None]:
         """A post with no words gets None, and one in another language a guess with no level."""

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from datetime import datetime
 from typing import Any, Protocol
 
@@ -70,11 +69,11 @@ class Clusterer:
             if isinstance(record, Deletion):
                 output.append(record)
             elif not record.embedding:
-                output.append(replace(record, clock=clock, assignment=None))
+                output.append(record.with_(clock=clock, assignment=None))
             else:
                 for outcome in next(assigned):
                     if isinstance(outcome, Assignment):
-                        output.append(replace(record, clock=clock, assignment=outcome))
+                        output.append(record.with_(clock=clock, assignment=outcome))
                         continue
                     output.append(outcome)
                     if isinstance(outcome, Close) and outcome.evicted:

@@ -16,7 +16,6 @@ from tocsin.text import unescape
 FORMAT_VERSION = 1
 _SLACK_CHARACTERS = 500
 """Escaped, it still fits the 3,000 of a block."""
-_CONTROLS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 @dataclass(frozen=True)

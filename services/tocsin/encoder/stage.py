@@ -1,7 +1,6 @@
 """The encoder: gives each post a sentence vector."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
@@ -46,7 +45,7 @@ class Encoder:
 
     def process(self, batch: Sequence[Record]) -> list[Record]:
         embeddings = iter(self.encode([clean(r.text) for r in batch if isinstance(r, Post)]))
-        return [replace(r, embedding=next(embeddings)) if isinstance(r, Post) else r for r in batch]
+        return [r.with_(embedding=next(embeddings)) if isinstance(r, Post) else r for r in batch]
 
     def embed(self, texts: Sequence[str]) -> list[Embedding | None]:
         """Encode cleaned texts, without the cache. An empty one has no vector."""

@@ -21,10 +21,10 @@ KEPT_SHARE = 0.6
 CUT_AFTER = 110
 """In a shorter text, an ellipsis is its author's own."""
 
-_RESHARED = re.compile(r"\bRT:? ?@\w+:?")
+_RESHARED = re.compile(r"RT(?<!\wRT):? ?@\w+:?")
 _MENTION = re.compile(r"@\w+")
 _CREDIT = re.compile(r"\b(?:via|MT|RT|cc|ht):? ?\Z", re.IGNORECASE)
-_CUT_WORD = re.compile(r"\S*\s?(?:…|\.\.\.)\s*(?:http\S*\s*)*$")
+_CUT_WORD = re.compile(r"(?<!\S)\S*\s?(?:…|\.\.\.)\s*(?:http\S*\s*)*$")
 _REVERSALS = frozenset(
     crc32(word.encode()) for word in ("no", "not", "t", "never", "false", "fake", "hoax", "safe")
 )
@@ -93,7 +93,7 @@ def _said(text: str) -> str:
     if len(text) > CUT_AFTER and ("…" in text or "..." in text):
         text = text[:-CUT_AFTER] + _CUT_WORD.sub("", text[-CUT_AFTER:])
     if "@" in text:
-        remark, *reshared = _RESHARED.split(text) if "RT" in text else [text]
+        remark, *reshared = _RESHARED.split(text)
         if reshared and len(remark.split()) <= ADDED_WORDS:
             text = " ".join(reshared)
         text = _without_credits(text)

@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Any
 
 
-@dataclass(slots=True)
+@dataclass
 class PostResult:
     id: str
     created_at: datetime
@@ -25,20 +25,20 @@ class PostResult:
     extra: dict[str, Any]
 
 
-@dataclass(slots=True)
+@dataclass
 class FirstStory:
     post_id: str
     created_at: datetime
     text: str
 
 
-@dataclass(slots=True)
+@dataclass
 class DevelopmentResult(FirstStory):
     development: int
     size: int
 
 
-@dataclass(slots=True)
+@dataclass
 class FoldedPost(FirstStory):
     """The first of some near-duplicates, with the highest priority among them."""
 
@@ -49,7 +49,7 @@ class FoldedPost(FirstStory):
     """How many posts it stands for, itself included."""
 
 
-@dataclass(slots=True)
+@dataclass
 class EventResult:
     event_id: str
     confirmed: bool
@@ -71,7 +71,7 @@ class EventResult:
     """Empty until it is confirmed."""
 
 
-@dataclass(slots=True)
+@dataclass
 class AlertResult:
     event_id: str | None
     post_id: str
@@ -81,7 +81,7 @@ class AlertResult:
     reason: str
 
 
-@dataclass(slots=True)
+@dataclass
 class RejectionResult:
     origin: str
     reason: str

@@ -16,10 +16,11 @@ from tocsin.clusterer.tracker.compiling import entry, step
 from tocsin.clusterer.tracker.desk import ASSIGNED, NEIGHBOURS, Desk
 from tocsin.clusterer.tracker.events import add_post, begin_event, merge
 from tocsin.clusterer.tracker.judges import Weights, judge_confirm, judge_join, judge_merge
-from tocsin.clusterer.tracker.lifetimes import CHECKED, expire, report
+from tocsin.clusterer.tracker.lifetimes import CHECKED, confirm, expire, report
 from tocsin.clusterer.tracker.meaning import dot, stretch
-from tocsin.clusterer.tracker.memory import NONE, RECENT_POSTS, SKETCH_WORDS, Memory
+from tocsin.clusterer.tracker.memory import COMPARED, NONE, RECENT_POSTS, SKETCH_WORDS, Memory
 from tocsin.clusterer.tracker.nesting import find_development, find_story
+from tocsin.clusterer.tracker.search import find_near_events, shelve
 from tocsin.clusterer.tracker.wording import count_words, read_words
 
 REPORTS_A_POST = CHECKED + 2
@@ -47,6 +48,7 @@ class Rules(NamedTuple):
     posts: int = 4
     wordings: int = 3
     """No event is confirmed with fewer."""
+    compared: int = COMPARED
 
 
 class Posts(NamedTuple):
@@ -75,6 +77,7 @@ def track(memory: Memory, desk: Desk, weights: Weights, rules: Rules, posts: Pos
         if original != NONE:
             slot, odds = slot_of(memory, original), float(memory.posts[original].odds)
         elif post.readable:
+            find_near_events(memory, desk, rules.compared)
             find_candidates(memory, desk, rules.gain)
             slot, odds, likeness = _choose(memory, desk, weights, rules)
 
@@ -87,6 +90,7 @@ def track(memory: Memory, desk: Desk, weights: Weights, rules: Rules, posts: Pos
         if first_story:
             slot = begin_event(memory, desk, posts.ids[k])
         count_words(memory, desk)
+        shelve(memory, desk, slot)
         add_post(memory, desk, slot, original != NONE, odds, likeness)
         _review(memory, desk, weights, rules, slot)
 
@@ -164,7 +168,8 @@ def _review(memory: Memory, desk: Desk, weights: Weights, rules: Rules, slot: in
     enough = event.size >= rules.posts and event.wordings >= rules.wordings
     if enough and event.readable and not event.confirmed:
         odds = judge_confirm(memory, desk, weights, rules.gain, slot)
-        event.confirmed = odds + rules.routine * min(event.news, 0.0) > rules.confirm
+        if odds + rules.routine * min(event.news, 0.0) > rules.confirm:
+            confirm(memory, slot)
     if event.confirmed and not event.has_children and event.size >= 2 * event.reviewed:
         event.reviewed = event.size
         find_story(memory, slot, rules.gain, rules.story)

@@ -74,9 +74,9 @@ def find_neighbours(memory: Memory, desk: Desk) -> None:
 
 @step
 def find_candidates(memory: Memory, desk: Desk, gain: float) -> None:
+    """From the near events, the neighbours, and the last uses of its words."""
     post, seen = desk.current[0], memory.stream[0].seen
     post.candidates = 0
-    nearest(memory.event_sketches, memory.stream[0].slots, desk.sketch, desk.near_events)
     for n in range(NEAR_EVENTS):
         slot = desk.near_events[n] & ROW_MASK
         if desk.near_events[n] != NOWHERE:

@@ -99,9 +99,10 @@ def merge(memory: Memory, desk: Desk, one: int, other: int) -> int:
     for row in range(min(memory.stream[0].seen, RECENT_POSTS)):
         if memory.posts[row].event == part.id:
             memory.posts[row].slot, memory.posts[row].event = slot, event.id
-    for child in range(memory.stream[0].slots if part.has_children else 0):
-        if memory.events[child].parent == part.id:
-            memory.events[child].parent = event.id
+    for place in range(memory.stream[0].confirmed if part.has_children else 0):
+        child = memory.events[memory.confirmed[place]]
+        if child.parent == part.id:
+            child.parent = event.id
     release(memory, lost)
     return slot
 

@@ -70,9 +70,21 @@ def take_slot(memory: Memory, desk: Desk) -> int:
 
 
 @step
+def confirm(memory: Memory, slot: int) -> None:
+    stream, event = memory.stream[0], memory.events[slot]
+    event.confirmed, event.place = True, stream.confirmed
+    memory.confirmed[event.place] = slot
+    stream.confirmed += 1
+
+
+@step
 def release(memory: Memory, slot: int) -> None:
     stream, event = memory.stream[0], memory.events[slot]
     event.status, event.id = FREE, NONE
+    if event.confirmed:
+        stream.confirmed -= 1
+        last = memory.confirmed[event.place] = memory.confirmed[stream.confirmed]
+        memory.events[last].place, event.confirmed = event.place, False
     # Rows of zeros stay out of a snapshot.
     for i in range(memory.centroids.shape[1]):
         memory.centroids[slot, i] = 0

@@ -51,22 +51,40 @@ def nearest(
     sketches: NDArray[np.uint64], rows: int, sketch: NDArray[np.uint64], found: NDArray[np.int64]
 ) -> None:
     """Fill `found` with distance << 32 | row, nearest first, and then with NOWHERE."""
-    last = len(found) - 1
     for place in range(len(found)):
         found[place] = NOWHERE
     worst = NOWHERE >> 32
     for row in range(rows):
-        distance = 0
-        for word in range(_FIRST_WORDS):
-            distance += count_bits(sketches[row, word] ^ sketch[word])
+        distance = _distance(sketches, row, sketch, 0, _FIRST_WORDS)
         if distance >= worst:
             continue
-        for word in range(_FIRST_WORDS, SKETCH_WORDS):
-            distance += count_bits(sketches[row, word] ^ sketch[word])
-        if distance < worst:
-            place, key = last, distance << 32 | row
-            while place and found[place - 1] > key:
-                found[place] = found[place - 1]
-                place -= 1
-            found[place] = key
-            worst = found[last] >> 32
+        if distance + _distance(sketches, row, sketch, _FIRST_WORDS, SKETCH_WORDS) < worst:
+            offer(sketches, row, sketch, found)
+            worst = found[-1] >> 32
+
+
+@step
+def offer(
+    sketches: NDArray[np.uint64], row: int, sketch: NDArray[np.uint64], found: NDArray[np.int64]
+) -> None:
+    """Give a row its place in `found`, if it is near enough and has none."""
+    place, key = len(found) - 1, _distance(sketches, row, sketch, 0, SKETCH_WORDS) << 32 | row
+    if key >= found[place]:
+        return
+    for earlier in range(place):
+        if found[earlier] == key:
+            return
+    while place and found[place - 1] > key:
+        found[place] = found[place - 1]
+        place -= 1
+    found[place] = key
+
+
+@step
+def _distance(
+    sketches: NDArray[np.uint64], row: int, sketch: NDArray[np.uint64], first: int, end: int
+) -> int:
+    distance = 0
+    for word in range(first, end):
+        distance += count_bits(sketches[row, word] ^ sketch[word])
+    return distance

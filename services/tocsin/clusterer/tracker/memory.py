@@ -4,6 +4,7 @@ A post is known by its index in the stream. An event's slot is its row in the ev
 used again after it.
 """
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,6 +15,9 @@ WORD_ROWS = 1 << 18
 WORD_USES = 4
 EVENT_WORDS = 64
 SKETCH_WORDS = 6
+COMPARED = 2000
+"""Up to this many events, a post is compared with them all."""
+SHELF_EVENTS = 64
 UNIT = 32_000
 """The length of a unit vector, in 16-bit integers."""
 NONE = -1
@@ -35,6 +39,7 @@ STREAM = row_type(
     background_posts="i8",
     slots="i8",  # How many have ever been used.
     spare="i8",
+    confirmed="i8",
     hand="i8",  # The last slot that was checked for expiry.
 )
 EVENT = row_type(
@@ -46,6 +51,7 @@ EVENT = row_type(
     parent="i8",
     size="i8",
     wordings="i8",  # Posts that brought words of their own.
+    place="i8",  # In the list of confirmed events.
     reviewed="i8",  # Its size when its story was last looked for.
     first="i8",
     last="i8",
@@ -81,6 +87,10 @@ class Memory(NamedTuple):
     event_sketches: NDArray[np.uint64]
     event_words: Rows
     spare: NDArray[np.int32]
+    confirmed: NDArray[np.int32]
+    """The slots of the confirmed events, the closed ones too."""
+    shelves: NDArray[np.int32]
+    """By a hash of a word: 1 + the slot of each event that has lately used it."""
     posts: Rows
     vectors: NDArray[np.int8]
     post_sketches: NDArray[np.uint64]
@@ -98,6 +108,8 @@ def empty_memory(dimension: int, max_events: int) -> Memory:
         event_sketches=np.zeros((max_events, SKETCH_WORDS), np.uint64),
         event_words=np.zeros((max_events, EVENT_WORDS), EVENT_WORD),
         spare=np.zeros(max_events, np.int32),
+        confirmed=np.zeros(max_events, np.int32),
+        shelves=np.zeros((max_events // 3 if max_events > COMPARED else 0, SHELF_EVENTS), np.int32),
         posts=np.zeros(RECENT_POSTS, POST),
         vectors=np.zeros((RECENT_POSTS, dimension), np.int8),
         post_sketches=np.zeros((RECENT_POSTS, SKETCH_WORDS), np.uint64),
@@ -122,4 +134,5 @@ def load_memory(memory: Memory, arrays: dict[str, NDArray[Any]]) -> None:
 
 
 def _as_bytes(array: Any) -> NDArray[np.uint8]:
-    return np.asarray(array).view(np.uint8).reshape(len(array), -1)
+    width = array.itemsize * math.prod(array.shape[1:])
+    return np.asarray(array).view(np.uint8).reshape(len(array), width)

@@ -7,7 +7,7 @@ from tocsin.clusterer.tracker.compiling import step
 from tocsin.clusterer.tracker.desk import NEIGHBOURS, Desk
 from tocsin.clusterer.tracker.events import centroid_cosine
 from tocsin.clusterer.tracker.meaning import dot, stretch
-from tocsin.clusterer.tracker.memory import FREE, NONE, RECENT_POSTS, UNIT, WORD_ROWS, Memory
+from tocsin.clusterer.tracker.memory import NONE, RECENT_POSTS, UNIT, WORD_ROWS, Memory
 from tocsin.clusterer.tracker.wording import posts_with, word_cosines
 
 
@@ -66,9 +66,10 @@ def find_story(memory: Memory, slot: int, gain: float, least: float) -> None:
     """
     event = memory.events[slot]
     nearest, best = NONE, least
-    for other in range(memory.stream[0].slots):
+    for place in range(memory.stream[0].confirmed):
+        other = int(memory.confirmed[place])
         earlier = memory.events[other]
-        if earlier.status != FREE and earlier.confirmed and earlier.first < event.first:
+        if earlier.first < event.first:
             kinship = _kinship(memory, slot, other, gain)
             if kinship > best:
                 top = other if earlier.parent == NONE else _find(memory, earlier.parent)
@@ -93,7 +94,7 @@ def _kinship(memory: Memory, one: int, other: int, gain: float) -> float:
 
 @step
 def _find(memory: Memory, event_id: int) -> int:
-    for slot in range(memory.stream[0].slots):
-        if memory.events[slot].id == event_id:
-            return slot
+    for place in range(memory.stream[0].confirmed):
+        if memory.events[memory.confirmed[place]].id == event_id:
+            return int(memory.confirmed[place])
     return NONE

@@ -40,11 +40,14 @@ def _pairs(run: re.Match[str]) -> str:
 
 @lru_cache(1 << 16)
 def _numbers(word: str) -> tuple[int, ...]:
-    if word.casefold() in STOP_WORDS:
+    if (plain := word.casefold()) in STOP_WORDS:
         return ()
-    plain = _ACCENT.sub("", unicodedata.normalize("NFKD", word.casefold()))
+    if not plain.isascii():
+        plain = _ACCENT.sub("", unicodedata.normalize("NFKD", plain))
     if word[0] not in "#@":
-        flags = NAME * word[0].isupper() | FILLER * any(map(str.isdigit, word))
+        flags = NAME * word[0].isupper() | FILLER * (
+            not word.isalpha() and any(map(str.isdigit, word))
+        )
         return (_number(plain[:_STEM], flags),)
     parts = clean(word).split() if word[0] == "#" else []
     inside = (number | FILLER for part in parts if part[0] != "#" for number in _numbers(part))

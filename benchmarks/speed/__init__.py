@@ -1,0 +1,1 @@
+"""Tocsin and its peers, side by side: `python -m benchmarks.speed EVENTS CRISISLEX`."""
