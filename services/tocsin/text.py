@@ -1,4 +1,4 @@
-"""Post text as the models see it."""
+"""Post text as the models see it, and as it can safely be shown."""
 
 import html
 import re
@@ -9,6 +9,7 @@ _LINK = re.compile(r"http\S+")
 _HASHTAG = re.compile(r"#(\w+)")
 _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 _RESHARE = re.compile(r"RT(?<!\wRT) @\w+:?")  # A pattern that begins with letters is found faster.
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _EMOJI = re.compile("[\u2190-\u2bff\ue000-\uf8ff\U0001f000-\U0001faff]+")
 
 STOP_WORDS = frozenset(
@@ -52,6 +53,11 @@ words = runs_of(r"\w")
 def unescape(text: str) -> str:
     """Decode whole HTML entities only. `html.unescape` also finds one in "all&nothing"."""
     return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
+
+
+def harmless(text: str) -> str:
+    """Without the characters that would command a terminal or turn its lines around."""
+    return _CONTROLS.sub(" ", text)
 
 
 def clean(text: str) -> str:

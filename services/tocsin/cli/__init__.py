@@ -10,6 +10,7 @@ import typer
 from tocsin.cli import dashboard, datasets, evaluation, export, feeds, kafka, local, training
 from tocsin.cli.options import command, group
 from tocsin.errors import TocsinError
+from tocsin.text import harmless
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -74,6 +75,4 @@ def main() -> None:
     try:
         app(prog_name="tocsin")
     except (TocsinError, OSError, sqlite3.OperationalError) as error:
-        from tocsin.cli.terminal import harmless
-
         sys.exit(f"Error: {harmless(str(error))}")

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 import typer
 
 from tocsin.cli.options import Overwrite, option
+from tocsin.text import harmless
 
 
 def fetch(
@@ -19,7 +20,7 @@ def fetch(
     overwrite: Overwrite = False,
 ) -> None:
     """Download the CrisisLex sets of labelled tweets, which are under the MIT licence."""
-    from tocsin.cli.terminal import console, harmless, progress
+    from tocsin.cli.terminal import console, progress
     from tocsin.datasets import crisislex
 
     names = list(crisislex.SETS) if name == "all" else [name]

@@ -8,6 +8,7 @@ import typer
 
 from tocsin.cli.options import Files, option
 from tocsin.settings import EvaluateSettings, TuneSettings
+from tocsin.text import harmless
 
 if TYPE_CHECKING:
     from tocsin.evaluation.measures import Scores
@@ -49,7 +50,7 @@ def evaluate(
 def show_triage(title: str, scores: "TriageScores") -> None:
     from rich.table import Column
 
-    from tocsin.cli.terminal import console, harmless, number, show, table
+    from tocsin.cli.terminal import console, number, show, table
     from tocsin.evaluation.triage import tables
 
     console.print(f"{title}: {scores.posts:,} posts, {scores.not_assessed:,} not assessed.\n")

@@ -5,6 +5,7 @@ from typing import Annotated
 from tocsin.cli.options import Finished, Out, Overwrite, option
 from tocsin.errors import TocsinError
 from tocsin.settings import ExportSettings, KafkaSettings
+from tocsin.text import harmless
 
 
 def export(
@@ -21,7 +22,7 @@ def export(
     overwrite: Overwrite = False,
 ) -> None:
     """Write a stream's results as the files that 'run' writes, or results in another format."""
-    from tocsin.cli.terminal import console, harmless, show_results
+    from tocsin.cli.terminal import console, show_results
     from tocsin.store.exports import export_as
     from tocsin.store.results import Results
 

@@ -1,6 +1,5 @@
 """What the commands show a person. Post text stays text."""
 
-import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import datetime
@@ -14,6 +13,7 @@ from rich.progress import MofNCompleteColumn, Progress
 from rich.table import Column, Table
 
 from tocsin.logs import log
+from tocsin.text import harmless
 
 if TYPE_CHECKING:
     from tocsin.records import Record
@@ -25,14 +25,8 @@ LATEST_DEVELOPMENTS = 3
 TOP_REJECTIONS = 3
 _LOG_SECONDS = 10.0
 _PACE_SECONDS = 300.0
-_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 console = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
-
-
-def harmless(text: str) -> str:
-    """Without the characters that would command a terminal or turn its lines around."""
-    return _CONTROLS.sub(" ", text)
 
 
 @contextmanager

@@ -8,6 +8,7 @@ import typer
 
 from tocsin.cli.options import Out, Overwrite
 from tocsin.errors import missing_extra
+from tocsin.text import harmless
 from tocsin.training.settings import AugmentSettings, TrainSettings
 
 Labelled = Annotated[
@@ -23,7 +24,7 @@ def train(files: Labelled, out: Out, settings: TrainSettings, overwrite: Overwri
     if not find_spec("torch"):
         raise missing_extra("Training")
     from tocsin.cli.evaluation import show_triage
-    from tocsin.cli.terminal import console, harmless
+    from tocsin.cli.terminal import console
     from tocsin.training.train import CARD, train
 
     report = train(files, out, settings, overwrite)
@@ -39,7 +40,7 @@ def augment(
     """Make more labelled posts by round-trip translation. Run it again to resume it."""
     if not find_spec("torch"):
         raise missing_extra("Translation")
-    from tocsin.cli.terminal import console, harmless, number, progress, show, table
+    from tocsin.cli.terminal import console, number, progress, show, table
     from tocsin.training.augment import AUGMENTED, augment
 
     with progress("Translated") as update:

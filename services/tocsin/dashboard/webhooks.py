@@ -1,7 +1,6 @@
 """Where alerts go, and what is sent."""
 
 import html
-import re
 from dataclasses import asdict, dataclass, field
 from typing import Any
 from urllib.parse import parse_qsl
@@ -11,7 +10,7 @@ import httpx
 from tocsin.dashboard.shapes import AlertItem
 from tocsin.errors import TocsinError
 from tocsin.records import digest
-from tocsin.text import unescape
+from tocsin.text import harmless, unescape
 
 FORMAT_VERSION = 1
 _SLACK_CHARACTERS = 500
@@ -72,6 +71,6 @@ def _for_slack(alert: AlertItem, page: str | None) -> dict[str, Any]:
 
 
 def _plain(text: str) -> str:
-    text = _CONTROLS.sub(" ", unescape(text))
+    text = "\n".join(map(harmless, unescape(text).split("\n")))
     cut = text if len(text) <= _SLACK_CHARACTERS else text[: _SLACK_CHARACTERS - 1] + "…"
     return html.escape(cut, quote=False)
