@@ -28,10 +28,11 @@ browser:
 	@command -v chromium >/dev/null || { $(APT) chromium; } || { \
 		echo "The page's tests need 'chromium' on the PATH: sudo apt-get install chromium."; exit 1; }
 
-# twembeddings pins TensorFlow, which its clustering does not use.
+# Without their dependencies: twembeddings pins TensorFlow, which its clustering does not use,
+# FastEmbed would put onnxruntime over onnxruntime-gpu, and OpenVINO would bring its telemetry.
 benchmark-tools: .venv/.tests jars
 	$(INSTALL) --group benchmark
-	$(INSTALL) --no-deps twembeddings==0.4.0
+	$(INSTALL) --no-deps twembeddings==0.4.0 fastembed==0.10.1 openvino==2026.5.1
 
 schemas: .venv/.product
 	$(BIN)/python schemas/generate.py
@@ -48,6 +49,7 @@ $(BIN)/uv:
 
 .venv/.product: pyproject.toml constraints.txt | $(BIN)/uv
 	$(INSTALL) --editable .
+	$(BIN)/python -m compileall -q services
 	@touch $@
 
 .venv/.tests: .venv/.product

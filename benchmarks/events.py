@@ -79,8 +79,12 @@ if __name__ == "__main__":
     )
     report("Event2012", "fast", english, halves=True)
     report("Event2012", "accurate", english, halves=True)
+    report("Event2012", "firehose", english, halves=True)
     report("Event2018", "multilingual", corpora.event(2018), halves=True)
     report("Event2012 with chatter", "fast", mixed(english, chatter), halves=True, against=False)
+    report(
+        "Event2012 with chatter", "firehose", mixed(english, chatter), halves=True, against=False
+    )
     report("10% of Event2012", "fast", thinned(english, 0.1, seed=100))
     report(
         "10% of Event2012 with chatter",
@@ -89,6 +93,7 @@ if __name__ == "__main__":
         against=False,
     )
     report("CrisisLexT26, 13 other crises", "fast", corpora.crises(tuning=False))
+    report("CrisisLexT26, 13 other crises", "firehose", corpora.crises(tuning=False))
     report("CrisisLexT26, all 26", "fast", by_time(corpora.crises(True) + corpora.crises(False)))
 
     for model in given.others:

@@ -4,7 +4,7 @@ from sklearn.metrics import adjusted_mutual_info_score, adjusted_rand_score
 
 from benchmarks.vectors import load_encoder
 from tocsin.clusterer.fsd import FirstStoryDetection
-from tocsin.clusterer.stage import Clusterer
+from tocsin.evaluation import tuning
 from tocsin.evaluation.runs import placed
 from tocsin.runtime.local import BATCH
 from tocsin.settings import ClusterSettings
@@ -18,9 +18,7 @@ def fsd(vectors, threshold, window, batch_size):
 
 
 def clustered(model, posts, **settings):
-    manifest = load_encoder(model).manifest
-    stage = Clusterer(ClusterSettings(**settings), manifest.fingerprint, manifest.calibration)
-    return [r for n in range(0, len(posts), BATCH) for r in stage.process(posts[n : n + BATCH])]
+    return tuning.clustered(posts, ClusterSettings(**settings), load_encoder(model).manifest)
 
 
 def tracked(model, posts, **settings):

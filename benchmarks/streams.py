@@ -1,12 +1,18 @@
-"""What the Kafka benchmarks share: a broker of their own, and a file of real posts."""
+"""What the Kafka benchmarks share: a broker, four services, and a file of real posts."""
 
-from contextlib import contextmanager
+import time
+from contextlib import closing, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import numpy as np
+
 from benchmarks.vectors import load_encoder
 from tests.kafka.broker import Broker
+from tests.kafka.deployment import STAGES, Deployment
 from tests.making import write_lines
+from tocsin.runtime.kafka.envelopes import RECEIVED
+from tocsin.runtime.kafka.reader import Reader
 
 
 @contextmanager
@@ -14,6 +20,27 @@ def local_broker():
     load_encoder("fast")
     with TemporaryDirectory() as folder, Broker(folder) as broker:
         yield broker, Path(folder)
+
+
+@contextmanager
+def pipeline(broker, folder, *options):
+    with Deployment(broker, folder, partitions=6) as stream:
+        for service in [stream.serve(stage, *options) for stage in STAGES]:
+            service.until("Working")
+        time.sleep(3)  # A service connects to its partitions after it says that it is working.
+        yield stream
+
+
+def delays(stream, count):
+    """From each post's timestamp on `posts` until a `read_committed` reader has it on `ranked`."""
+    entered, seen = [], []
+    with closing(Reader(stream.cluster)) as reader:
+        reader.assign({stream.cluster.only_partition("ranked"): 0})
+        while len(seen) < count:
+            for message in (message for _, _, message in reader.poll(0.02) if message is not None):
+                entered.append(int(dict(message.headers())[RECEIVED]) / 1000)
+                seen.append(time.time())
+    return np.array(entered), np.array(seen)
 
 
 def as_rows(posts):

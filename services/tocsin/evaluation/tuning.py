@@ -7,7 +7,7 @@ from tocsin.clusterer.stage import Clusterer
 from tocsin.encoder.loading import load_encoder
 from tocsin.encoder.manifest import Manifest
 from tocsin.errors import TocsinError
-from tocsin.evaluation.labels import Label, read_labelled
+from tocsin.evaluation.labels import read_labelled
 from tocsin.evaluation.measures import Agreement, agreement
 from tocsin.evaluation.runs import placed
 from tocsin.records import Record
@@ -40,7 +40,9 @@ def tune(
         encoded += encoder.process([post for post, _ in labelled[start : start + BATCH]])
 
     def attempt(tried: ClusterSettings) -> Trial:
-        return Trial(tried, _agreement(encoded, labels, tried, encoder.manifest))
+        found = placed(clustered(encoded, tried, encoder.manifest), labels)
+        posts = [post for post in found if post.label is not None]
+        return Trial(tried, agreement([p.label for p in posts], [p.event for p in posts]))
 
     def fsd(threshold: float) -> Trial:
         window, batch_size = settings.window, settings.batch_size
@@ -67,11 +69,9 @@ def search(attempt: Callable[[float], Trial], start: float) -> Iterator[Trial]:
         waiting = waiting or [n for n in (best - 1, best + 1) if n > 0 and n not in scores]
 
 
-def _agreement(
-    encoded: list[Record], labels: dict[str, Label], settings: ClusterSettings, manifest: Manifest
-) -> Agreement:
+def clustered(
+    encoded: Sequence[Record], settings: ClusterSettings, manifest: Manifest
+) -> list[Record]:
     clusterer = Clusterer(settings, manifest.fingerprint, manifest.calibration)
     batches = (encoded[start : start + BATCH] for start in range(0, len(encoded), BATCH))
-    output = [record for batch in batches for record in clusterer.process(batch)]
-    posts = [post for post in placed(output, labels) if post.label is not None]
-    return agreement([post.label for post in posts], [post.event for post in posts])
+    return [record for batch in batches for record in clusterer.process(batch)]
