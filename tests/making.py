@@ -11,7 +11,7 @@ import numpy as np
 
 from tocsin.calibration import Calibration
 from tocsin.clusterer.stage import Clusterer
-from tocsin.records import Embedding, new_post, pack_vectors
+from tocsin.records import Embedding, dumps, new_post, pack_vectors
 from tocsin.samples import DEMO
 from tocsin.settings import ClusterSettings
 
@@ -49,6 +49,14 @@ def toy_clusterer(**settings):
 def clusterer_for(encoder, **settings):
     manifest = encoder.manifest
     return Clusterer(ClusterSettings(**settings), manifest.fingerprint, manifest.calibration)
+
+
+def tracked_both_ways(encoder, posts):
+    """The output and state of a full tracker, and of one that searches as it does among many."""
+    full, many = clusterer_for(encoder, max_events=100), clusterer_for(encoder)
+    tracker = many._events._tracker
+    tracker.rules = tracker.rules._replace(compared=0)
+    return b"".join(dumps(stage.process(posts)) + stage.snapshot() for stage in (full, many))
 
 
 def in_batches(stage, records, sizes):

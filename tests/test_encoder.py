@@ -1,5 +1,9 @@
+import re
+
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from sentence_transformers import SentenceTransformer
 
 from tests.making import at
@@ -10,7 +14,7 @@ from tocsin.memo import Memo
 from tocsin.presets import PRESETS
 from tocsin.records import new_post, unpack_vectors
 from tocsin.settings import EncoderSettings
-from tocsin.text import clean
+from tocsin.text import clean, words
 
 
 def unit(vectors):
@@ -68,6 +72,11 @@ def test_calibration_without_labels_finds_a_presets_settings_however_cosines_are
 )
 def test_cleaning(text, cleaned):
     assert clean(text) == cleaned
+
+
+@given(st.text() | st.text(st.characters(codec="ascii")))
+def test_the_quick_way_finds_the_same_words(text):
+    assert words(text) == re.findall(r"\w+", text)
 
 
 def test_text_that_the_model_cannot_read_is_near_only_its_copies(encoder):

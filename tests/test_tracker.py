@@ -11,15 +11,21 @@ from datetime import timedelta
 from pathlib import Path
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
+from sklearn.metrics import adjusted_rand_score
 
-from tests.making import at, clusterer_for, in_batches
-from tocsin.clusterer.tracker.memory import RECENT_POSTS
+from tests.making import at, clusterer_for, in_batches, tracked_both_ways
+from tocsin.calibration import demo_texts
+from tocsin.clusterer.tracker.memory import COMPARED, RECENT_POSTS
 from tocsin.clusterer.tracker.stems import FILLER, FLAG_BITS, stems
+from tocsin.encoder.models import FIREHOSE
+from tocsin.encoder.stage import Encoder
 from tocsin.evaluation.measures import score
 from tocsin.evaluation.runs import placed
+from tocsin.headlines import terms
 from tocsin.ranker.stage import Ranker
-from tocsin.records import Close, Event, Merge, Post, dumps, new_post
+from tocsin.records import Close, Event, Merge, Post, new_post
 
 TRAWLER = [
     "Divers search for missing trawler Kestrel Dawn off Harnwick",
@@ -220,6 +226,42 @@ def test_a_long_stream_gives_the_same_in_any_batches_and_after_a_restore(encoder
     assert len(whole.snapshot()) < whole.most_bytes
 
 
+@pytest.mark.parametrize(
+    "again",
+    [
+        TRAWLER[0],
+        "Trawler Kestrel Dawn is missing near Harnwick, and divers have joined the search",
+    ],
+)
+def test_among_many_candidates_a_first_story_is_found_long_after_and_after_a_restore(again):
+    firehose, chance = Encoder(FIREHOSE), random.Random(0)
+    words = sorted({word for text in demo_texts() for word in terms(text)})
+    noise = [" ".join(chance.sample(words, 12)) for _ in range(RECENT_POSTS + 500)]
+    texts = [TRAWLER[0], *noise, again]
+    posts = firehose.process([new_post(str(n), t, at(n / 1000)) for n, t in enumerate(texts)])
+    whole, parts, restored = (clusterer_for(firehose, max_events=50_000) for _ in range(3))
+    output = in_batches(parts, posts[:-300], [700, 13])
+    restored.restore(parts.snapshot())
+    output += restored.process(posts[-300:])
+
+    assert output == whole.process(posts)
+    assert restored.snapshot() == whole.snapshot()
+    assert whole._events._tracker.memory.stream["slots"] > 2 * COMPARED
+    assert output[-1].assignment.event_id == output[0].assignment.event_id
+
+
+def test_the_search_among_many_finds_the_events_that_the_exact_one_does(encoder, long_stream):
+    exact, quick = clusterer_for(encoder), clusterer_for(encoder)
+    tracker = quick._events._tracker
+    tracker.rules = tracker.rules._replace(compared=0)
+    labels = dict.fromkeys(post.key for post in long_stream)
+    found = ([p.event for p in placed(s.process(long_stream), labels)] for s in (exact, quick))
+    assert adjusted_rand_score(*found) > 0.98
+
+    events, count = tracker.memory.events, tracker.memory.stream["confirmed"][0]
+    assert sorted(tracker.memory.confirmed[:count]) == np.flatnonzero(events["confirmed"]).tolist()
+
+
 def test_restored_state_keeps_the_judges_that_made_it(encoder, classified):
     earlier, later = clusterer_for(encoder), clusterer_for(encoder)
     earlier._events._tracker.weights *= 0.5
@@ -233,10 +275,9 @@ def test_restored_state_keeps_the_judges_that_made_it(encoder, classified):
 
 def test_no_step_leaves_its_arrays_and_another_cpu_decides_the_same(encoder, long_stream, tmp_path):
     script = (
-        "import pickle, sys, tests.making as making, tocsin.records as records\n"
+        "import pickle, sys, tests.making as making\n"
         "encoder, posts = pickle.load(sys.stdin.buffer)\n"
-        "stage = making.clusterer_for(encoder, max_events=100)\n"
-        "sys.stdout.buffer.write(records.dumps(stage.process(posts)) + stage.snapshot())"
+        "sys.stdout.buffer.write(making.tracked_both_ways(encoder, posts))"
     )
     odd = ["word " * 9000, " ".join(f"#Tag{n}Word w{n}" for n in range(500)), "the", "日本", "a"]
     posts = [*long_stream, *encoder.process(timed(odd, 10**6))]
@@ -253,8 +294,7 @@ def test_no_step_leaves_its_arrays_and_another_cpu_decides_the_same(encoder, lon
         env=os.environ | plain,
         check=True,
     )
-    stage = clusterer_for(encoder, max_events=100)
-    assert done.stdout == dumps(stage.process(posts)) + stage.snapshot()
+    assert done.stdout == tracked_both_ways(encoder, posts)
 
 
 def test_no_decision_reads_an_id_or_an_extra_column(encoder, classified):

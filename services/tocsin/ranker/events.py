@@ -1,6 +1,5 @@
 """What the ranker keeps of one open event."""
 
-from bisect import insort
 from dataclasses import dataclass, field, fields
 from datetime import datetime
 from operator import attrgetter, itemgetter
@@ -53,6 +52,7 @@ class OpenEvent:
     alerted_urgent: int = 0
     parent_id: str | None = None
     quotes: list[Quote] = field(default_factory=list)
+    """A change makes a new list."""
     developments: Developments = field(default_factory=Developments)
 
     @property
@@ -161,5 +161,4 @@ class OpenEvent:
 
     def _quote(self, quote: Quote) -> None:
         if quote.words not in map(_WORDS, self.quotes):
-            insort(self.quotes, quote, key=_RANK)
-            del self.quotes[SAMPLE_POSTS:]
+            self.quotes = sorted([*self.quotes, quote], key=_RANK)[:SAMPLE_POSTS]

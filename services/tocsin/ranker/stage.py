@@ -1,14 +1,14 @@
 """The ranker: gives each post a priority, scores events from their posts, and raises alerts."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 from typing import Any
 
-from tocsin.deletions import deleted_with
 from tocsin.ranker.alerts import alerts
 from tocsin.ranker.duplicates import Duplicates
-from tocsin.ranker.events import OpenEvent
+from tocsin.ranker.events import OpenEvent, Quote
+from tocsin.ranker.quoting import Quoting
 from tocsin.recent import Recent
 from tocsin.records import Close, Deletion, Merge, Post, RankedPost, Rating, Record, Triage
 from tocsin.settings import RankSettings
@@ -23,16 +23,14 @@ class Ranker:
         self.settings: dict[str, Any] = {"priority": self._method}
         self.dropped: Counter[str] = Counter()
         self._events: dict[str, OpenEvent] = {}
+        self._quoting: Quoting | None = None
+        """Made at the first deletion: a corpus has none."""
         self._duplicates = Duplicates()
         self._alerted = Recent(at_most=100_000)
 
     def process(self, batch: Sequence[Record]) -> list[Record]:
         output: list[Record] = []
         changed: dict[str, OpenEvent] = {}
-        # Looking through every quote is slow, so it is done once for all of a batch's deletions.
-        deleted = {record.id for record in batch if isinstance(record, Deletion)}
-        quoting = self._quoting(deleted)
-
         for record in batch:
             match record:
                 case Post():
@@ -42,45 +40,52 @@ class Ranker:
                     output += [post, *alerts(post, event, self._alerted)]
                     if event:
                         changed[event.event_id] = event
-                        if deleted and not deleted.isdisjoint(deleted_with(post)):
-                            quoting[event.event_id] = event
                 case Deletion():
                     output.append(record)
-                    for event in quoting.values():
-                        kept = [q for q in event.quotes if record.id not in q.deleted_with]
-                        if len(kept) < len(event.quotes):
-                            event.quotes, changed[event.event_id] = kept, event
+                    changed |= {event.event_id: event for event in self._unquote(record.id)}
                 case Merge():
                     output.append(record)
                     changed.pop(record.event_id, None)
-                    if part := self._events.pop(record.event_id, None):
-                        event = self._open(
-                            record.into, part.first_post_id, part.first_seen, part.clock
+                    if record.event_id in self._events:
+                        changed[record.into] = self._merge(
+                            self._close(record.event_id), record.into
                         )
-                        event.absorb(part)
-                        changed[record.into] = event
-                        if quoting.pop(record.event_id, None):
-                            quoting[record.into] = event
                 # An event may be unknown: retention can remove input before the ranker reads it.
                 case Close() if record.event_id in self._events:
                     changed.pop(record.event_id, None)
-                    quoting.pop(record.event_id, None)
-                    output.append(self._events.pop(record.event_id).record(closed=True))
+                    output.append(self._close(record.event_id).record(closed=True))
         return output + [event.record() for event in changed.values()]
-
-    def _quoting(self, post_ids: set[str]) -> dict[str, OpenEvent]:
-        events = self._events.values() if post_ids else ()
-        return {
-            event.event_id: event
-            for event in events
-            if not all(post_ids.isdisjoint(quote.deleted_with) for quote in event.quotes)
-        }
 
     def _join(self, post: RankedPost, record: Post, distinct: bool) -> OpenEvent | None:
         if record.assignment is None:
             return None
         event = self._open(record.assignment.event_id, post.id, post.created_at, post.clock)
+        before = event.quotes
         event.add(post, record.assignment, distinct)
+        return self._requoted(event, before)
+
+    def _merge(self, part: OpenEvent, into: str) -> OpenEvent:
+        event = self._open(into, part.first_post_id, part.first_seen, part.clock)
+        before = event.quotes
+        event.absorb(part)
+        return self._requoted(event, before)
+
+    def _unquote(self, deleted: str) -> Iterator[OpenEvent]:
+        self._quoting = self._quoting or Quoting(self._events.values())
+        for event in map(self._events.__getitem__, self._quoting.hit_by(deleted)):
+            before = event.quotes
+            event.quotes = [quote for quote in before if deleted not in quote.deleted_with]
+            yield self._requoted(event, before)
+
+    def _requoted(self, event: OpenEvent, before: list[Quote]) -> OpenEvent:
+        if self._quoting and event.quotes is not before:
+            self._quoting.change(event.event_id, before, event.quotes)
+        return event
+
+    def _close(self, event_id: str) -> OpenEvent:
+        event = self._events.pop(event_id)
+        if self._quoting:
+            self._quoting.change(event_id, event.quotes, ())
         return event
 
     def _open(self, event_id: str, post_id: str, time: datetime, clock: datetime) -> OpenEvent:
@@ -102,6 +107,7 @@ class Ranker:
         self._alerted.load(snapshot.arrays["alerted"])
         self._duplicates.load(snapshot.arrays)
         self._events = {e["event_id"]: OpenEvent.load(e) for e in snapshot.values["events"]}
+        self._quoting = None
 
 
 def _rank(post: Post, rating: Rating, duplicate_group: str) -> RankedPost:

@@ -126,16 +126,20 @@ class Store(Queries):
 
     def _redact(self, event_ids: Iterable[str | None]) -> None:
         """Describe an event that has lost a post from those left. The ranker may have closed it."""
-        for event_id in {self.current(event_id) for event_id in event_ids if event_id}:
-            if self._has_lost_a_post(event_id):
-                self._describe(event_id)
+        query = f"""SELECT json_group_array(whole) FROM (
+                        SELECT DISTINCT coalesce(merged_into, value) AS whole
+                        FROM json_each(?) LEFT JOIN merges ON event_id = value
+                    ) WHERE {self._has_lost_a_post(PARTS.replace(":event", "whole"))}"""
+        (lacking,) = self._db.execute(query, (as_json(list(event_ids)),)).fetchone()
+        for event_id in orjson.loads(lacking):
+            self._describe(event_id)
 
     def _lacks_posts(self) -> bool:
         return bool(self._db.execute("SELECT 1 FROM deleted LIMIT 1").fetchone())
 
-    def _has_lost_a_post(self, event_id: str) -> bool:
-        query = f"SELECT 1 FROM deleted WHERE event_id IN {PARTS} LIMIT 1"
-        return bool(self._db.execute(query, {"event": event_id}).fetchone())
+    def _has_lost_a_post(self, parts: str) -> str:
+        """As a condition on the event `whole`."""
+        return f"EXISTS (SELECT 1 FROM deleted WHERE event_id IN {parts})"
 
     def forget_missing_posts(self) -> None:
         """Describe events only from the posts that are here: another may have been deleted."""

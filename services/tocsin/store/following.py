@@ -7,7 +7,6 @@ from typing import Any
 
 from tocsin.records import Record
 from tocsin.store.database import Store
-from tocsin.store.schema import PARTS
 
 _CHUNK = 5000
 _SCHEMA = """
@@ -120,14 +119,11 @@ class FollowingStore(Store):
     def _lacks_posts(self) -> bool:
         return self._partial() or super()._lacks_posts()
 
-    def _has_lost_a_post(self, event_id: str) -> bool:
+    def _has_lost_a_post(self, parts: str) -> str:
         """A post that has expired must not stay in a title: its deletion would find nothing."""
-        if not self._partial():
-            return super()._has_lost_a_post(event_id)
-        query = f"""SELECT 1 FROM events WHERE event_id = :event
-                    AND size > (SELECT count(*) FROM posts WHERE event_id IN {PARTS})"""
-        fewer = self._db.execute(query, {"event": event_id}).fetchone()
-        return bool(fewer) or super()._has_lost_a_post(event_id)
+        fewer = f""" OR (SELECT size FROM events WHERE event_id = whole)
+                        > (SELECT count(*) FROM posts WHERE event_id IN {parts})"""
+        return super()._has_lost_a_post(parts) + fewer * self._partial()
 
     def _value(self, query: str, *values: object) -> Any:
         return next((row[0] for row in self._db.execute(query, values)), None)

@@ -144,6 +144,8 @@ def _choose(memory: Memory, desk: Desk, weights: Weights, rules: Rules) -> tuple
     for place in range(desk.current[0].candidates):
         candidate = desk.candidates[place]
         candidate.odds = judge_join(memory, desk, weights, rules.gain, place)
+        if candidate.nearest > rules.copy:  # Of a post that is no longer among the recent ones.
+            candidate.odds = max(candidate.odds, rules.join + 1)
         if candidate.odds > most:
             best, most = place, candidate.odds
     if best == NONE:
