@@ -64,7 +64,8 @@ def first_guess():
 def answered(stream, weights, chance):
     """The questions of one run, their right answers, and how much each matters."""
     # Nothing is confirmed, so that the third judge is asked about events of every size.
-    rules, calibration = Rules(stream.calibration.gain, confirm=np.inf), stream.calibration
+    calibration = stream.calibration
+    rules = Rules(calibration.gain, confirm=np.inf, least=-np.inf)
     if chance.random() < ASTRAY:
         slack = -2.5 * chance.random()
         rules = rules._replace(gain=rules.gain * chance.uniform(0.8, 1.4), join=slack, merge=slack)

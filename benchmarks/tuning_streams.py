@@ -12,8 +12,17 @@ from itertools import groupby
 
 from benchmarks.corpora import by_time, first_half, labelled, mixed, thinned
 from benchmarks.grouping import fsd
+from benchmarks.splicing import stream
 from benchmarks.vectors import embedded, load_encoder, vectors_of
 from tocsin.text import STOP_WORDS, bare
+
+DENSE = [
+    (0, 6000, 60_000, 1),
+    (6000, 4000, 120_000, 0.1),
+    (10_000, 3000, 150_000, 1),
+    (13_000, 6000, 100_000, 0.01),
+]
+"""Streams that are mostly spliced chatter: the first news post, how many, all posts, the pace."""
 
 
 def tuning_streams(corpora):
@@ -28,6 +37,9 @@ def tuning_streams(corpora):
     foreign = [labelled(post, f"fr{post.extra['label']}") for post in thinned(french, 0.15, 8)]
     bilingual = by_time(thinned(english, 0.2, 8) + starting(foreign, english[0].created_at))
 
+    for seed, (start, news, posts, pace) in enumerate(DENSE):
+        dense = stream(english[start : start + news], chatter, posts, seed)
+        yield f"dense {seed}", "firehose", paced(list(dense), pace)
     yield "news", "fast", english
     yield "news, chatter", "fast", mixed(english, chatter)
     yield "sparse news", "fast", thinned(english, 0.1)

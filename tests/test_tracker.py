@@ -16,7 +16,6 @@ import pytest
 from sklearn.metrics import adjusted_rand_score
 
 from tests.making import at, clusterer_for, in_batches, tracked_both_ways
-from tocsin.calibration import demo_texts
 from tocsin.clusterer.tracker.memory import COMPARED, RECENT_POSTS
 from tocsin.clusterer.tracker.stems import FILLER, FLAG_BITS, stems
 from tocsin.encoder.models import FIREHOSE
@@ -26,6 +25,7 @@ from tocsin.evaluation.runs import placed
 from tocsin.headlines import terms
 from tocsin.ranker.stage import Ranker
 from tocsin.records import Close, Event, Merge, Post, new_post
+from tocsin.samples import ROUTINE
 
 TRAWLER = [
     "Divers search for missing trawler Kestrel Dawn off Harnwick",
@@ -235,7 +235,7 @@ def test_a_long_stream_gives_the_same_in_any_batches_and_after_a_restore(encoder
 )
 def test_among_many_candidates_a_first_story_is_found_long_after_and_after_a_restore(again):
     firehose, chance = Encoder(FIREHOSE), random.Random(0)
-    words = sorted({word for text in demo_texts() for word in terms(text)})
+    words = terms(ROUTINE.read_text())
     noise = [" ".join(chance.sample(words, 12)) for _ in range(RECENT_POSTS + 500)]
     texts = [TRAWLER[0], *noise, again]
     posts = firehose.process([new_post(str(n), t, at(n / 1000)) for n, t in enumerate(texts)])
@@ -247,7 +247,11 @@ def test_among_many_candidates_a_first_story_is_found_long_after_and_after_a_res
     assert output == whole.process(posts)
     assert restored.snapshot() == whole.snapshot()
     assert whole._events._tracker.memory.stream["slots"] > 2 * COMPARED
-    assert output[-1].assignment.event_id == output[0].assignment.event_id
+    first = output[0].assignment.event_id
+    assert [r.text for r in output if r.kind == "post" and r.assignment.event_id == first] == [
+        TRAWLER[0],
+        again,
+    ]
 
 
 def test_the_search_among_many_finds_the_events_that_the_exact_one_does(encoder, long_stream):

@@ -41,6 +41,9 @@ class Rules(NamedTuple):
     the judge learned from holds some real news, so it minds that too little."""
     rival: float = -4.0
     """The log-odds of joining, above which a post's second choice may merge with its first."""
+    least: float = 0.35
+    """The likeness in meaning plus that in words, without which no post joins. A stream's first
+    posts have few rivals, and the judge alone would join some that have nothing in common."""
     copy: float = 0.85
     spelling_copy: float = 0.6
     development: float = 0.5
@@ -146,7 +149,7 @@ def _choose(memory: Memory, desk: Desk, weights: Weights, rules: Rules) -> tuple
         candidate.odds = judge_join(memory, desk, weights, rules.gain, place)
         if candidate.nearest > rules.copy:  # Of a post that is no longer among the recent ones.
             candidate.odds = max(candidate.odds, rules.join + 1)
-        if candidate.odds > most:
+        if candidate.odds > most and candidate.nearest + candidate.words > rules.least:
             best, most = place, candidate.odds
     if best == NONE:
         return NONE, 0.0, 0.0
