@@ -20,7 +20,7 @@ def sentence_transformers(model="fast"):
     from sentence_transformers import SentenceTransformer
 
     folder = download(PRESETS[model].repository, PRESETS[model].revision)
-    return SentenceTransformer(str(folder), device="cpu").encode
+    return SentenceTransformer(str(folder), device="cpu").float().encode
 
 
 def stock_tokenizer():
