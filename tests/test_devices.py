@@ -11,7 +11,7 @@ from tokenizers import Tokenizer
 from tests.making import command
 from tests.test_conversion import TEXTS, save_transformer
 from tests.test_encoder import unit, vectors_of
-from tocsin.encoder.loading import load_encoder
+from tocsin.encoder.loading import fetch_for_device, load_encoder
 from tocsin.encoder.manifest import GPU_GRAPH, TOKENIZER
 from tocsin.encoder.models import fetch
 from tocsin.errors import TocsinError
@@ -86,6 +86,16 @@ def test_a_model_with_no_gpu_graph_is_refused_on_cuda(cpu_as_gpu, defaults, tmp_
         with pytest.raises(TocsinError, match=reason):
             load_encoder(EncoderSettings(model=model, device="cuda"))
         assert load_encoder(EncoderSettings(model=model)).device == "cpu"
+
+
+def test_what_was_fetched_works_offline_beside_a_gpu(cpu_as_gpu, defaults, tmp_path, monkeypatch):
+    def offline(*_):
+        raise TocsinError("Could not download.")
+
+    assert (fetch_for_device(defaults) / GPU_GRAPH).exists()
+    shutil.copytree(fetch(defaults), tmp_path / "models" / fetch(defaults).name)
+    monkeypatch.setattr("tocsin.encoder.models.download", offline)
+    assert load_encoder(EncoderSettings(cache_dir=tmp_path)).device == "cpu"
 
 
 def test_cores_are_counted_as_a_container_limits_them(monkeypatch):

@@ -62,7 +62,7 @@ def _run(files: list[str], out: Path, settings: Settings, **how: Any) -> None:
 def fetch(settings: EncoderSettings) -> None:
     """Download and convert an encoder, and print its folder. It then works offline."""
     from tocsin.clusterer.tracker.tracker import prepare
-    from tocsin.encoder.models import fetch
+    from tocsin.encoder.loading import fetch_for_device
 
-    print(fetch(settings))
+    print(fetch_for_device(settings))
     prepare()

@@ -1,5 +1,6 @@
 """The encoder that some settings ask for, on the device that they ask for."""
 
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,6 +12,15 @@ from tocsin.logs import log
 from tocsin.settings import EncoderSettings
 
 
+def fetch_for_device(settings: EncoderSettings) -> Path:
+    """What `load_encoder` will want on this machine."""
+    if settings.device == "auto":
+        with suppress(NoGpuError):
+            check_driver()
+            settings = replace(settings, device="cuda")
+    return fetch(settings)
+
+
 def load_encoder(
     settings: EncoderSettings, threads: int | None = None, vectors: Path | None = None
 ) -> Encoder:
@@ -20,9 +30,9 @@ def load_encoder(
             check_driver()
             folder = fetch(replace(settings, device="cuda"))
             encoder = Encoder(folder, threads, vectors, device="cuda")
-        except NoGpuError as lack:
+        except (TocsinError, OSError) as lack:  # Offline, only the CPU's graph may be at hand.
             if settings.device == "cuda":
-                raise TocsinError(f"Cannot use --device cuda: {lack}.") from None
+                raise TocsinError(f"Cannot use --device cuda: {str(lack).rstrip('.')}.") from None
             log.info(f"Encoding on the CPU: {lack}")
         else:
             log.info("Encoding on the GPU")

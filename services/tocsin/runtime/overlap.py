@@ -18,13 +18,15 @@ def ahead(work: Callable[[A], B], items: Iterable[A]) -> Generator[B, None, None
     >>> list(ahead(abs, [-1, -2]))
     [1, 2]
     """
-    with ThreadPoolExecutor(1) as thread:
-        begun = []
+    thread, begun = ThreadPoolExecutor(1), []
+    try:
         for item in items:
             begun.append(thread.submit(work, item))
             if len(begun) > 1:
                 yield begun.pop(0).result()
         yield from (last.result() for last in begun)
+    finally:
+        thread.shutdown(cancel_futures=True)
 
 
 @contextmanager
