@@ -39,7 +39,7 @@ class Pipeline:
         }
         self.dropped = self.clusterer.dropped
         self._models = {
-            "encoder": manifest.summary() | {"device": self.encoder.device},
+            "encoder": manifest.summary(),
             "classifier": {"fingerprint": self.classifier.manifest.fingerprint},
         }
         reading = {field.name: getattr(settings, field.name) for field in fields(InputSettings)}
@@ -51,7 +51,8 @@ class Pipeline:
 
     def about(self, inputs: list[dict[str, str]]) -> dict[str, Any]:
         """All that the results depend on."""
-        return {"models": self._models, "settings": self._settings, "inputs": inputs}
+        given = {"models": self._models, "settings": self._settings, "inputs": inputs}
+        return given | {"device": self.encoder.device}
 
 
 def check_same_run(earlier: dict[str, Any], now: dict[str, Any], out: Path) -> None:
