@@ -1,7 +1,7 @@
 """What travels between stages. `schemas/` is generated from this file.
 
 Nothing changes a record once it is made. A post passes through a dozen of these classes: frozen
-ones would take four times as long to make, and ones with slots three times as long to write.
+ones are slower to make, and ones with slots slower to write.
 """
 
 import reprlib
@@ -108,7 +108,7 @@ class Post(Versioned):
     assignment: Assignment | None = None
 
     def with_(self, **parts: Any) -> "Post":
-        """`dataclasses.replace`, in half its time."""
+        """`dataclasses.replace`, without its checks."""
         post = object.__new__(Post)
         post.__dict__ = self.__dict__ | parts
         return post

@@ -31,7 +31,7 @@ STOP_WORDS = frozenset(
 
 
 def runs_of(characters: str) -> Callable[[str], list[str]]:
-    """A function that finds the runs of a class of characters, three times as fast in ASCII.
+    """A function that finds the runs of a class of characters, by a table for ASCII.
 
     >>> runs_of("[a-zé]")("a-bc"), runs_of("[a-zé]")("é, a")
     (['a', 'bc'], ['é', 'a'])

@@ -31,7 +31,7 @@ def ahead(work: Callable[[A], B], items: Iterable[A]) -> Generator[B, None, None
 
 @contextmanager
 def fewer_collections() -> Iterator[None]:
-    """Records form no cycles, and looking for some in every batch takes a fifth of the time."""
+    """Records form no cycles, and looking for some in every batch is wasted time."""
     usual = gc.get_threshold()
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS, *usual[1:])
     try:
