@@ -1,4 +1,4 @@
-"""Fit the `firehose` encoder, and write it into the package.
+"""Fit the table of `standard` and `firehose`, and write it into the package.
 
 It reads texts and no labels, and none of the posts that any figure is reported on.
 """
@@ -9,7 +9,7 @@ from benchmarks.vectors import KEPT
 from tocsin.stages.encoder.models import FIREHOSE
 from tocsin.text.cleaning import clean
 from tocsin.text.words import gist
-from tocsin.training.distil import distil
+from tocsin.training.distil import distil, write_standard
 from tocsin.training.settings import CategorySettings
 
 
@@ -29,4 +29,5 @@ def real_texts(corpora):
 if __name__ == "__main__":
     _, corpora = corpora_arguments(__doc__)
     real, made = distil(real_texts(corpora), FIREHOSE, CategorySettings(vectors=KEPT))
+    write_standard(FIREHOSE)
     print(f"Fitted on {real:,} real posts and {made:,} made from them.")

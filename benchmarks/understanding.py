@@ -34,7 +34,7 @@ from tocsin.training.train import train
 from tocsin.training.understanding.corpora import read_corpora
 from tocsin.training.understanding.marking import TAGGER
 
-MODELS = ["fast", "firehose"]
+MODELS = ["standard", "firehose"]
 MENTION_SCORES = ("precision", "recall", "F1", "F1 with parts of hashtags as errors")
 
 

@@ -9,12 +9,13 @@ COPY pyproject.toml constraints.txt README.md LICENSE ./
 COPY services services
 RUN pip install --constraint constraints.txt .
 
-# The encoder is converted here, so a container needs no internet and starts at once.
-ARG MODEL=fast
+# The encoder is converted here, so a container needs no internet. With no MODEL, a new stream gets
+# the shipped one, and `fast` is at hand for a stream that was begun with it.
+ARG MODEL=""
 ENV TOCSIN_MODEL=$MODEL
 USER 10001
 WORKDIR /home/tocsin
-RUN HF_HOME=/tmp/hub tocsin models fetch && rm -rf /tmp/hub
+RUN HF_HOME=/tmp/hub tocsin models fetch --model "${TOCSIN_MODEL:-fast}" && rm -rf /tmp/hub
 ENTRYPOINT ["tocsin"]
 
 FROM base AS cuda
@@ -22,6 +23,6 @@ USER 0
 RUN pip install --constraint /source/constraints.txt "/source[cuda]"
 ENV NVIDIA_VISIBLE_DEVICES=all NVIDIA_DRIVER_CAPABILITIES=compute,utility TOCSIN_DEVICE=cuda
 USER 10001
-RUN HF_HOME=/tmp/hub tocsin models fetch && rm -rf /tmp/hub
+RUN HF_HOME=/tmp/hub tocsin models fetch --model "${TOCSIN_MODEL:-fast}" && rm -rf /tmp/hub
 
 FROM base AS cpu

@@ -4,12 +4,14 @@ import pkgutil
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, fields
+from functools import reduce
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from tocsin.inputs.reading.settings import InputSettings
 from tocsin.stages.classifier.settings import ClassifierSettings
 from tocsin.stages.clusterer.settings import ClusterSettings
+from tocsin.stages.encoder.presets import DEFAULT, PRESETS
 from tocsin.stages.encoder.settings import EncoderSettings
 from tocsin.stages.ranker.settings import RankSettings
 
@@ -87,6 +89,21 @@ STAGES = (
 )
 
 
+def for_classifier[S: Settings](settings: S) -> S:
+    """With an encoder that their own classifier was trained on, unless they name one.
+
+    Of several, it is this release's default, or else 0.1.0's, or else the first.
+    """
+    from tocsin.stages.classifier.manifest import Manifest
+    from tocsin.stages.encoder.models import keeping
+
+    if settings.classifier and not settings.model:
+        names = [own.encoder for own in Manifest.read(settings.classifier).branches.values()]
+        defaults = [name for name in (DEFAULT, PRESETS["fast"].repository) if name in names]
+        settings = reduce(keeping, defaults + names, settings)
+    return settings
+
+
 class Pipeline:
     """The stages joined in one process."""
 
@@ -95,6 +112,7 @@ class Pipeline:
     ) -> None:
         """`vectors` keeps the encoder's work. Without `stateful`, the chain ends before state."""
         first, *others = STAGES
+        settings = for_classifier(settings)
         # A mistake in these shows at once, and the encoder may first have to be downloaded.
         models = {spec.name: spec.loader()(settings) for spec in others if not spec.stateful}
         self._encoder = first.loader()(settings, vectors)

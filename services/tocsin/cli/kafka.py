@@ -78,7 +78,7 @@ def switch_model(kafka: KafkaSettings, settings: EncoderSettings) -> None:
         when = "now" if administration.switch(cluster, encoder) else "already"
     typer.echo(
         f"The stream {kafka.stream} is {when} encoded by {encoder.name} ({encoder.fingerprint}). "
-        "Start its encoders with that --model."
+        "Start its encoders again."
     )
 
 

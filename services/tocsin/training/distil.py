@@ -1,7 +1,8 @@
-"""Distilling `firehose`: token vectors whose sum over a post points as `fast`'s vector does."""
+"""Distilling the shipped table: token vectors whose sum points as `fast`'s vector of a post does."""
 
 import hashlib
 import random
+from dataclasses import replace
 from pathlib import Path
 
 import ml_dtypes
@@ -18,6 +19,7 @@ from tocsin.records.arrays import Array
 from tocsin.stages.calibration import calibrate
 from tocsin.stages.encoder.manifest import GRAPH, TOKENIZER, Manifest
 from tocsin.stages.encoder.models import fetch
+from tocsin.stages.encoder.presets import DEFAULT
 from tocsin.stages.encoder.settings import EncoderSettings
 from tocsin.training.settings import CategorySettings
 from tocsin.training.vectors import Vectors
@@ -34,7 +36,7 @@ def distil(cleaned: list[str], out: Path, settings: CategorySettings) -> tuple[i
     """Write an encoder into the folder. Returns how many given and made-up texts it used."""
     torch.manual_seed(0)
     teacher, vectors = (
-        fetch(EncoderSettings(cache_dir=settings.cache_dir)),
+        fetch(EncoderSettings(model="fast", cache_dir=settings.cache_dir)),
         Vectors("fast", settings),
     )
     tokenizer = Tokenizer.from_file(str(teacher / TOKENIZER))
@@ -65,6 +67,14 @@ def distil(cleaned: list[str], out: Path, settings: CategorySettings) -> tuple[i
         static=True,
     ).write(out)
     return len(real), len(made)
+
+
+def write_standard(firehose: Path) -> None:
+    """Write `standard` into a folder beside `firehose`'s: the same table, under another name."""
+    table = Manifest.read(firehose)
+    fingerprint = table.fingerprint.replace(table.name, DEFAULT)
+    standard = replace(table, name=DEFAULT, fingerprint=fingerprint, shares=firehose.name)
+    standard.write(firehose.with_name(DEFAULT))
 
 
 def _readable(texts: list[str], vectors: Vectors) -> list[str]:

@@ -77,7 +77,7 @@ def train_fusion(data: Targets, encoders: Sequence[Vectors], seed: int) -> Train
         features = np.hstack([vectors([example.cleaned for example in data.examples]), marked])
         name = f"{vectors.manifest.fingerprint}.onnx"
         files[name], of_vector = branch(vectors.manifest.name, features, words=False)
-        light = vectors.manifest.static
+        light = vectors.manifest.name == "firehose"
         fused = of_vector if light else (of_text + of_vector) / 2
         branches[vectors.manifest.fingerprint] = manifest.Branch(
             encoder=vectors.manifest.name,

@@ -1,4 +1,4 @@
-"""Fitting the tracker's three scorers.
+"""Fitting the tracker's scorers.
 
 The tracker runs over labelled streams, every question that it asks is answered from the labels,
 and the scorers are fitted to the answers. That is repeated with the new scorers, so that they learn
@@ -19,7 +19,7 @@ from tocsin.records.post import Post
 from tocsin.stages.calibration import Calibration
 from tocsin.stages.clusterer.settings import MAX_EVENTS
 from tocsin.stages.clusterer.tracker.algorithm import Posts, Rules
-from tocsin.stages.clusterer.tracker.features import EVIDENCE, JOIN, MERGE, MOST_FEATURES
+from tocsin.stages.clusterer.tracker.features import CONFIRM, EVIDENCE, JOIN, MOST_FEATURES
 from tocsin.stages.clusterer.tracker.scratch import ASSIGNED, CANDIDATES, MERGED, Scratch
 from tocsin.stages.clusterer.tracker.tracker import Tracker, as_arrays
 from tocsin.stages.clusterer.tracker.weights import (
@@ -37,7 +37,7 @@ EARLY = 30
 """How much more a true event's first posts matter. If they join another event, the rest follow."""
 ASTRAY = 0.3
 """The share of runs with lax rules and a wrong calibration, which show what a muddled event is."""
-DRAWS = (20, 30, 100)
+DRAWS = (20, 30, 100, 30)
 """Scales how many examples are drawn for each scorer."""
 ANCHOR = 0.02
 """What it costs to move a weight that was fitted before, on streams that may not be among these."""
@@ -68,7 +68,7 @@ def fit_scorers(
     torch.manual_seed(seed)
     torch.set_num_threads(1)
     chance = np.random.default_rng(seed)
-    known: list[Examples] = [[], [], []]
+    known: list[Examples] = [[] for _ in EVIDENCE]
     weights = start
     for _ in range(ROUNDS):
         known = [a + b for a, b in zip(known, _examples(streams, weights, chance), strict=True)]
@@ -79,9 +79,10 @@ def fit_scorers(
 
 def _run(stream: LabelledStream, weights: Weights, chance: np.random.Generator) -> Scratch:
     """The reports and the questions of one run."""
-    # Nothing is confirmed, so that the third scorer is asked about events of every size.
     calibration = stream.calibration
-    rules = Rules(calibration.gain, confirm=np.inf, least=-np.inf, distant=0.0)
+    rules = Rules(
+        calibration.gain, least=-np.inf, asked=-np.inf, distant=0.0, apart=len(stream.labels)
+    )
     if chance.random() < ASTRAY:
         slack = -2.5 * chance.random()
         rules = rules._replace(gain=rules.gain * chance.uniform(0.8, 1.4), join=slack, merge=slack)
@@ -114,7 +115,7 @@ def _answers(labels: list[str | None], scratch: Scratch) -> Array:
             found.append((0, 1 if own[None] < size else idle))
         elif scorer == JOIN:
             found.append((own[label] / size, 1 + EARLY / (1 + earlier[label])))
-        elif scorer == MERGE:
+        elif scorer != CONFIRM:
             shared = sum(n * members[other][name] for name, n in own.items() if name is not None)
             found.append((shared / size / members[other].total(), min(size, 100) ** 0.5))
         else:
@@ -127,7 +128,7 @@ def _examples(
     streams: Sequence[LabelledStream], weights: Weights, chance: np.random.Generator
 ) -> list[Examples]:
     """For each scorer, features and answers, drawn by how much they matter."""
-    parts: list[Examples] = [[], [], []]
+    parts: list[Examples] = [[] for _ in EVIDENCE]
     for stream in streams:
         scratch = _run(stream, weights, chance)
         questions, (right, matters) = scratch.questions, _answers(stream.labels, scratch)
@@ -159,13 +160,15 @@ def _fitted(parts: Examples, evidence: int, start: Weights, steps: int) -> Weigh
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 0.01, total_steps=steps)
     signs = torch.tensor([1.0, -1.0]).repeat(UNITS // 2)
     with torch.no_grad():
-        given = start[:MOST_FEATURES, :UNITS].T
-        hidden.weight.copy_(torch.tensor(given * spread))
-        hidden.bias.copy_(torch.tensor(start[BIAS, :UNITS] + given @ mean))
-        output.weight.copy_(torch.tensor(start[OUTPUT, :UNITS]))
-        output.bias.fill_(float(start[OUTPUT, UNITS]))
+        output.weight.abs_().mul_(signs)
+        if known.any():  # Otherwise it has never been fitted, and starts at random.
+            given = start[:MOST_FEATURES, :UNITS].T
+            hidden.weight.copy_(torch.tensor(given * spread))
+            hidden.bias.copy_(torch.tensor(start[BIAS, :UNITS] + given @ mean))
+            output.weight.copy_(torch.tensor(start[OUTPUT, :UNITS]))
+            output.bias.fill_(float(start[OUTPUT, UNITS]))
     anchors = [value.detach().clone() for value in network.parameters()]
-    held = [torch.tensor(known), *torch.ones(3)]
+    held = [torch.tensor(known), *torch.full([3], float(known.any()))]
     for _ in range(steps):
         rows = torch.randint(len(x), (1024,))
         optimiser.zero_grad()

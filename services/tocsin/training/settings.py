@@ -26,7 +26,7 @@ class TrainSettings(CategorySettings):
         "fusion", "The CNN fused with the encoder's vector, or one of the DLR paper's four."
     )
     model: list[str] | None = setting(
-        None, "An encoder whose vectors it will use. Repeat it for more.", shown="fast"
+        None, "An encoder whose vectors it will use. Repeat it for more.", shown="standard"
     )
     crisis_embeddings: Path | None = setting(
         None, "A to D: a word2vec or GloVe file.", shown="trained on the files"

@@ -16,6 +16,7 @@ from tocsin.records.ontology import as_today
 from tocsin.records.post import Rating, chosen
 from tocsin.stages.classifier.manifest import MANIFEST
 from tocsin.stages.classifier.stage import Classifier
+from tocsin.stages.encoder.presets import DEFAULT
 from tocsin.store.folders import publishing
 from tocsin.training.card import model_card
 from tocsin.training.labels import Example, read_training
@@ -50,7 +51,7 @@ def train(
         encoders = []
         if settings.design == "fusion":
             data = targets(labels, lambda texts: vectors("fast")(texts))
-            encoders = [vectors(model) for model in dict.fromkeys(settings.model or ["fast"])]
+            encoders = [vectors(model) for model in dict.fromkeys(settings.model or [DEFAULT])]
             trained = train_fusion(data, encoders, settings.seed)
         else:
             paper = Paper(labels, settings, lambda texts: vectors("fast")(texts))

@@ -13,7 +13,7 @@ from typing import Any, NoReturn
 
 from tocsin.errors import StateMismatchError, TocsinError
 from tocsin.logs import log
-from tocsin.pipeline import STAGES, StageSpec
+from tocsin.pipeline import STAGES, StageSpec, for_classifier
 from tocsin.runners.kafka.cluster import Cluster, Offsets
 from tocsin.runners.kafka.decoding import InputDecoder, decode_embedded, decode_record
 from tocsin.runners.kafka.envelopes import Decoder
@@ -32,6 +32,7 @@ from tocsin.runners.kafka.worker import Worker
 from tocsin.runners.kafka.writer import Writer
 from tocsin.runners.overlap import fewer_collections
 from tocsin.stages.contract import ModelStage, StatefulStage
+from tocsin.stages.encoder.models import keeping
 
 SNAPSHOT_BYTES_A_SECOND = 5_000_000
 STOP_SECONDS = 40.0
@@ -92,6 +93,9 @@ def _worker(cluster: Cluster, spec: StageSpec, meter: Meter, settings: ServiceSe
         sources = cluster.patiently(partial(Sources, cluster, settings))
         inputs, enrol = sources.topics, partial(_enrol_encoder, sources=sources)
         decode = InputDecoder(settings, sources.compacted, _schema_reader(cluster, settings))
+        for encoder in cluster.patiently(partial(Registry, cluster)).encoders()[-1:]:
+            settings = keeping(settings, encoder.name)
+        settings = for_classifier(settings)
     stage = spec.loader()(settings)
     return partial(
         Worker,

@@ -10,8 +10,9 @@ import numpy as np
 import orjson
 
 from tocsin.errors import StateMismatchError
-from tocsin.pipeline import Pipeline
+from tocsin.pipeline import Pipeline, Settings
 from tocsin.records.batch import Batch
+from tocsin.stages.encoder.models import keeping
 from tocsin.state.snapshots import Snapshot
 from tocsin.store.folders import CHECKPOINT, checkpoints, flush
 from tocsin.store.results import Draft
@@ -19,6 +20,20 @@ from tocsin.store.results import Draft
 CHECKPOINT_SECONDS = 5.0
 CHECKPOINT_SHARE = 0.02
 """Checkpoints come further apart rather than take more of the time than this."""
+
+
+def last_checkpoint(draft: Draft) -> Snapshot | None:
+    done = draft.store.done()
+    return Snapshot.unpack(_file(draft, done).read_bytes()) if done else None
+
+
+def _file(draft: Draft, done: int) -> Path:
+    return draft.folder / f"{CHECKPOINT}{done}"
+
+
+def as_before(settings: Settings, earlier: dict[str, Any]) -> Settings:
+    """With the earlier run's encoder, unless they name one."""
+    return keeping(settings, (earlier["models"]["encoder"] or {}).get("name", ""))
 
 
 def check_same_run(earlier: dict[str, Any], now: dict[str, Any], out: Path) -> None:
@@ -55,8 +70,8 @@ class Checkpoints:
 
     def restore(self, notices: Counter[str]) -> int:
         """Returns how many records are done. `notices` counts the input's other rows, by kind."""
-        if done := self._draft.store.done():
-            snapshot = Snapshot.unpack(self._file(done).read_bytes())
+        done = self._draft.store.done()
+        if snapshot := last_checkpoint(self._draft):
             check_same_run(snapshot.values["about"], self._about, self._draft.folder.parent)
             for name, stage in self._pipeline.stateful.items():
                 stage.restore(snapshot.arrays[name].tobytes())
@@ -86,13 +101,10 @@ class Checkpoints:
             "about": self._about,
             "dropped": dict(self._draft.dropped + self._pipeline.dropped),
         }
-        self._file(done).write_bytes(Snapshot(values, states).pack())
-        flush(self._file(done))
+        _file(self._draft, done).write_bytes(Snapshot(values, states).pack())
+        flush(_file(self._draft, done))
         self._draft.store.commit(done)
-        for file in set(earlier) - {self._file(done)}:
+        for file in set(earlier) - {_file(self._draft, done)}:
             file.unlink()
         now = time.monotonic()
         self._due = now + max(CHECKPOINT_SECONDS, (now - began) / CHECKPOINT_SHARE)
-
-    def _file(self, done: int) -> Path:
-        return self._draft.folder / f"{CHECKPOINT}{done}"

@@ -21,7 +21,7 @@ from tocsin.pipeline import Pipeline, Settings
 from tocsin.records.batch import Batch, Record
 from tocsin.records.control import Rejection
 from tocsin.runners.local.arrivals import arrivals
-from tocsin.runners.local.checkpoints import Checkpoints, check_same_run
+from tocsin.runners.local.checkpoints import Checkpoints, as_before, check_same_run, last_checkpoint
 from tocsin.runners.overlap import ahead, fewer_collections
 from tocsin.stages.contract import Stage
 from tocsin.store.database import Store
@@ -67,12 +67,16 @@ def run(
     settings, out, kept = settings or Settings(), Path(out), Path(vectors) if vectors else None
     if resume and not overwrite and is_finished(out):
         with closing(Spool(inputs, settings)) as spool:
-            check_same_run(Results(out).summary, Pipeline(settings).about(spool.checksums), out)
+            earlier = Results(out).summary
+            pipeline = Pipeline(as_before(settings, earlier))
+            check_same_run(earlier, pipeline.about(spool.checksums), out)
         return Results(out)
     with (
         writing(out, report, overwrite, resume) as draft,
         closing(Spool(inputs, settings)) as spool,
     ):
+        if checkpoint := last_checkpoint(draft):
+            settings = as_before(settings, checkpoint.values["about"])
         pipeline = Pipeline(settings, kept)
         draft.about = pipeline.about(spool.checksums)
         _rank_all(spool, pipeline, draft, progress or (lambda done, total: None))

@@ -30,6 +30,8 @@ class Manifest:
     calibration: Calibration
     static: bool = False
     """Whether it only adds up a vector for each token."""
+    shares: str | None = None
+    """The folder beside its own that holds its graph and tokenizer."""
 
     @classmethod
     def of(cls, values: dict[str, Any]) -> Manifest:

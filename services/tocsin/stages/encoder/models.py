@@ -4,13 +4,14 @@ import os
 import re
 import shutil
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 from tocsin.errors import TocsinError
 from tocsin.logs import log
 from tocsin.records.fields import digest
 from tocsin.stages.encoder.manifest import CONVERSION, MANIFEST
-from tocsin.stages.encoder.presets import PRESETS
+from tocsin.stages.encoder.presets import DEFAULT, PRESETS, SHIPPED
 from tocsin.stages.encoder.settings import EncoderSettings
 
 FIREHOSE = Path(__file__).with_name("firehose")
@@ -23,14 +24,24 @@ def cache_folder(chosen: Path | None) -> Path:
     return (chosen or Path(os.getenv("XDG_CACHE_HOME") or "~/.cache") / "tocsin").expanduser()
 
 
+def keeping[S: EncoderSettings](settings: S, earlier: str) -> S:
+    """With the encoder of this name, which something was made with, unless they name their own.
+
+    A model from a folder cannot be found by its name, and has to be named again.
+    """
+    found = earlier in SHIPPED or _HUB_NAME.fullmatch(earlier)
+    return replace(settings, model=earlier) if found and not settings.model else settings
+
+
 def fetch(settings: EncoderSettings) -> Path:
     """The folder of the converted model. Once it exists, nothing here touches the network.
 
     With --device cuda it also has a graph for the GPU. Making that needs no GPU.
     """
-    if settings.model == FIREHOSE.name:
-        return FIREHOSE
-    model = _PRESET_OF.get(settings.model, settings.model)
+    model = settings.model or DEFAULT
+    if model in SHIPPED:
+        return FIREHOSE.with_name(model)
+    model = _PRESET_OF.get(model, model)
     folder, label, revision = None, "custom", None
     if preset := PRESETS.get(model):
         label, name, revision = model, preset.repository, preset.revision
@@ -47,8 +58,8 @@ def fetch(settings: EncoderSettings) -> Path:
         identity = [model]
     else:
         raise TocsinError(
-            f"--model {model!r} is not a preset ({', '.join(PRESETS)}, firehose), a folder, or a "
-            "hub name such as sentence-transformers/all-MiniLM-L12-v2."
+            f"--model {model!r} is not a preset ({', '.join([*SHIPPED, *PRESETS])}), a folder, "
+            "or a hub name such as sentence-transformers/all-MiniLM-L12-v2."
         )
 
     gpu = settings.device == "cuda"

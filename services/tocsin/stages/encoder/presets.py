@@ -2,6 +2,11 @@
 
 from dataclasses import dataclass
 
+DEFAULT = "standard"
+SHIPPED = (DEFAULT, "firehose")
+"""These come with the package, and share one table of token vectors. The classifier knows them
+apart, and spends less on the posts of `firehose`."""
+
 
 @dataclass(frozen=True)
 class Preset:

@@ -19,6 +19,8 @@ class DeviceSettings(ThreadSettings):
 
 @dataclass(frozen=True, kw_only=True)
 class EncoderSettings(DeviceSettings):
-    model: str = setting(
-        "fast", "Sentence encoder: fast, accurate, multilingual, firehose, a hub name or a folder."
+    model: str | None = setting(
+        None,
+        "The encoder: standard, firehose, fast, accurate, multilingual, a hub name or a folder.",
+        shown="standard, or the one that the stream, run or classifier was made with",
     )

@@ -29,6 +29,8 @@ class Encoder:
         """`vectors` is a file that keeps what is encoded, and is asked first."""
         self.manifest, self.device = Manifest.read(folder), device
         self.model = self.manifest.summary()
+        if self.manifest.shares:
+            folder = folder.with_name(self.manifest.shares)
         self._vocabulary = Vocabulary(folder / TOKENIZER, threads)
         session = self._on_gpu(folder) if device == "cuda" else open_session(folder / GRAPH)
         large = device == "cuda" or self.manifest.static

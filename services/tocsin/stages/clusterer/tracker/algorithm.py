@@ -17,7 +17,8 @@ from tocsin.stages.clusterer.tracker.candidates import (
 )
 from tocsin.stages.clusterer.tracker.compiling import entry, step
 from tocsin.stages.clusterer.tracker.events import add_post, begin_event, merge
-from tocsin.stages.clusterer.tracker.lifetimes import CHECKED, confirm, expire, report
+from tocsin.stages.clusterer.tracker.features import HINDSIGHT, MERGE
+from tocsin.stages.clusterer.tracker.lifetimes import CHECKED, confirm, expire, is_open, report
 from tocsin.stages.clusterer.tracker.memory import (
     COMPARED,
     LANES,
@@ -28,18 +29,20 @@ from tocsin.stages.clusterer.tracker.memory import (
     Rows,
 )
 from tocsin.stages.clusterer.tracker.nesting import find_development, find_story, follow, may_follow
+from tocsin.stages.clusterer.tracker.references import by_reference
 from tocsin.stages.clusterer.tracker.sampling import sample_post
 from tocsin.stages.clusterer.tracker.scorers import score_confirm, score_join, score_merge
-from tocsin.stages.clusterer.tracker.scratch import ASSIGNED, NEIGHBOURS, Scratch
+from tocsin.stages.clusterer.tracker.scratch import ASSIGNED, KIN, NEIGHBOURS, Scratch
 from tocsin.stages.clusterer.tracker.search import find_near_events, index_words
 from tocsin.stages.clusterer.tracker.splitting import find_outpost, is_apart, split
-from tocsin.stages.clusterer.tracker.vectors import dot, stretch
+from tocsin.stages.clusterer.tracker.vectors import NOWHERE, ROW_MASK, dot, offer, stretch
 from tocsin.stages.clusterer.tracker.weights import Weights
 from tocsin.stages.clusterer.tracker.whereabouts import hazardous, shares_around
 from tocsin.stages.clusterer.tracker.wording import count_words, read_words
 
-REPORTS_A_POST = CHECKED + 4
+REPORTS_A_POST = CHECKED + KIN + 4
 _BACKGROUND_POSTS = 5000
+_LEAST_GROWN = 4
 _CLOCK_LAG = 4
 """Posts by which the stream's clock, a median, lags behind a post's time."""
 
@@ -50,6 +53,7 @@ class Rules(NamedTuple):
     join: float = -1.2
     merge: float = 1.2
     confirm: float = 2.0
+    hindsight: float = 1.0
     """The log-odds that each scorer must exceed."""
     routine: float = 5.0
     """What posts that read like routine cost an event in odds of being confirmed. The chatter that
@@ -59,6 +63,10 @@ class Rules(NamedTuple):
     least: float = 0.35
     """The likeness of vectors plus that of words, without which no post joins. A stream's first
     posts have few rivals, and the scorer alone would join some that have nothing in common."""
+    asked: float = 0.25
+    """Below this likeness, the scorer is not even asked."""
+    owned: float = 0.0
+    """What a word that only this event uses adds to the likeness."""
     copy: float = 0.85
     spelling_copy: float = 0.6
     development: float = 0.5
@@ -90,7 +98,8 @@ class Posts(NamedTuple):
 
 
 @entry
-def track(memory: Memory, scratch: Scratch, weights: Weights, rules: Rules, posts: Posts) -> None:
+def track(tables: Memory, room: Scratch, weights: Weights, given: Rules, posts: Posts) -> None:
+    memory, scratch, rules = by_reference(tables), by_reference(room), by_reference(given)
     post, stream = scratch.current[0], memory.stream[0]
     for k in range(len(posts.vectors)):
         _pass_time(memory, posts.hours[k])
@@ -114,6 +123,8 @@ def track(memory: Memory, scratch: Scratch, weights: Weights, rules: Rules, post
             find_near_events(memory, scratch.sketch, words, rules.compared, scratch.near_events)
             find_candidates(memory, scratch, rules.gain)
             slot, odds, likeness = _choose(memory, scratch, weights, rules)
+        if slot != NONE and post.readable:
+            slot = _look_back(memory, scratch, weights, rules, slot)
 
         development = stream.seen
         outpost = NONE if slot == NONE else find_outpost(memory, scratch, slot)
@@ -198,11 +209,14 @@ def _choose(
     best, most = NONE, rules.join
     for place in range(scratch.current[0].candidates):
         candidate = scratch.candidates[place]
-        candidate.odds = score_join(memory, scratch, weights, rules.gain, rules.distant, place)
+        likeness = candidate.nearest + candidate.words + candidate.near * candidate.hazard / 2
+        likeness += rules.owned * candidate.owned_word
+        candidate.odds = -math.inf
+        if likeness > rules.asked:
+            candidate.odds = score_join(memory, scratch, weights, rules.gain, rules.distant, place)
         # It may copy a post that is no longer among the recent ones.
         if candidate.nearest > rules.copy and not _is_elsewhere(memory, scratch, candidate.slot):
             candidate.odds = max(candidate.odds, rules.join + 1)
-        likeness = candidate.nearest + candidate.words + candidate.near * candidate.hazard / 2
         if candidate.odds > most and likeness > rules.least:
             best, most = place, candidate.odds
     if best == NONE:
@@ -213,7 +227,10 @@ def _choose(
     for place in range(scratch.current[0].candidates):
         rival = scratch.candidates[place]
         if place != best and rival.odds > rules.rival:
-            odds = score_merge(memory, scratch, weights, rules.gain, rules.distant, chosen, rival)
+            one, other = (chosen.slot, float(chosen.odds)), (rival.slot, float(rival.odds))
+            odds = score_merge(
+                memory, scratch, weights, rules.gain, rules.distant, MERGE, one, other
+            )
             if odds > most:
                 twin, most = rival.slot, odds
     slot = chosen.slot if twin == NONE else merge(memory, scratch, chosen.slot, twin)
@@ -221,13 +238,41 @@ def _choose(
 
 
 @step
+def _look_back(memory: Memory, scratch: Scratch, weights: Weights, rules: Rules, slot: int) -> int:
+    """Each time that an event has grown by half, let it merge with the events most like it.
+
+    Posts that it could not claim while little was known of it may now be plainly its own.
+    """
+    event, kin = memory.events[slot], scratch.kin
+    if event.size < max(_LEAST_GROWN, 1.5 * event.compared):
+        return slot
+    event.compared = event.size
+    kin.fill(NOWHERE)
+    for other in range(memory.stream[0].slots):
+        offer(memory.event_sketches, other, memory.event_sketches[slot], kin)
+    for n in range(KIN):
+        other = kin[n] & ROW_MASK
+        if kin[n] == NOWHERE or other == slot or not is_open(memory, other):
+            continue
+        if memory.events[other].readable:
+            pair = (slot, 0.0), (other, 0.0)
+            odds = score_merge(
+                memory, scratch, weights, rules.gain, rules.distant, HINDSIGHT, pair[0], pair[1]
+            )
+            if odds > rules.hindsight:
+                slot = merge(memory, scratch, slot, other)
+    return slot
+
+
+@step
 def _review(memory: Memory, scratch: Scratch, weights: Weights, rules: Rules, slot: int) -> None:
     """Confirm the event if it is time. Look for its story then, and each time that it doubles."""
     event = memory.events[slot]
     enough = event.size >= rules.posts and event.wordings >= rules.wordings
-    if enough and event.readable and not event.confirmed:
+    # In training, the scorer is asked about events of every size.
+    if enough and event.readable and (len(scratch.questions) or not event.confirmed):
         odds = score_confirm(memory, scratch, weights, rules.gain, slot)
-        if odds + rules.routine * min(event.news, 0.0) > rules.confirm:
+        if not event.confirmed and odds + rules.routine * min(event.news, 0.0) > rules.confirm:
             confirm(memory, slot)
     if event.confirmed and not event.has_children and event.size >= 2 * event.reviewed:
         event.reviewed = event.size

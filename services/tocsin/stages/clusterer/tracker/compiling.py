@@ -4,9 +4,12 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager, suppress
 from hashlib import blake2b
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any, cast
 
 import numba
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
 from numba.core.event import Listener, install_listener
 
 from tocsin.logs import log
@@ -16,9 +19,34 @@ from tocsin.logs import log
 _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
+class _Part(JITCodeLibrary):
+    """A step's code, left for its entry to optimise and translate.
+
+    Numba would do both for each step, and again for every step above it.
+    """
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+    @property
+    def codegen(self) -> Any:
+        """With no machine code, it has no address at which to keep its Python environment."""
+        return SimpleNamespace(set_env=lambda name, environment: None)
+
+
+class _PartCompiler(Compiler):
+    def compile_extra(self, function: Any) -> Any:
+        self.state.library = _Part(self.state.targetctx.codegen(), function.__qualname__)
+        return super().compile_extra(function)
+
+
 def step[F: Callable[..., Any]](function: F) -> F:
     """A function that only compiled code calls."""
     options: dict[str, Any] = {**_OPTIONS, "no_cpython_wrapper": True}
+    options["pipeline_class"] = _PartCompiler
     return cast(F, numba.njit(function, **options))
 
 

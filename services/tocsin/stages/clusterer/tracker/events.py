@@ -34,6 +34,7 @@ def begin_event(memory: Memory, scratch: Scratch, event_id: int) -> int:
     event.id, event.first, event.last = event_id, stream.seen, stream.seen
     event.first_hour = event.last_hour = stream.hour
     event.parent, event.size, event.wordings, event.reviewed = NONE, 0, 0, 0
+    event.compared = 0
     event.interval = event.share = event.sureness = event.likeness = 0.0
     event.news = event.length = event.placed = event.hazardous = event.focus = 0.0
     return slot

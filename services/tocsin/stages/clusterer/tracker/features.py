@@ -16,7 +16,7 @@ Join = namedtuple(
 Merge = namedtuple(
     "Merge",
     """centroids mean_cosine words names small_odds large_odds small_recent large_recent
-    near not_far not_abroad hazard no_other_hazard
+    near not_far not_abroad hazard no_other_hazard owned_word core_word weak_rival
     small_size large_size small_cohesion large_cohesion small_ownership large_ownership
     small_signature large_signature small_sureness large_sureness news small_later large_later
     small_age small_share large_share stream_interval company
@@ -27,8 +27,13 @@ Confirm = namedtuple(
     """wordings news sureness ownership signature burst share density hazardous located
     size cohesion likeness length interval company""",
 )
-FEATURES = {"join": Join._fields, "merge": Merge._fields, "confirm": Confirm._fields}
-JOIN, MERGE, CONFIRM = range(3)
-EVIDENCE = (21, 13, 10)
+FEATURES = {
+    "join": Join._fields,
+    "merge": Merge._fields,
+    "confirm": Confirm._fields,
+    "hindsight": Merge._fields,
+}
+JOIN, MERGE, CONFIRM, HINDSIGHT = range(len(FEATURES))
+EVIDENCE = (21, 16, 10, 16)
 """How many of each scorer's features are evidence."""
 MOST_FEATURES = max(map(len, FEATURES.values()))

@@ -61,6 +61,7 @@ EVENT = row_type(
     wordings="i8",  # Posts that brought words of their own.
     place="i8",  # In the list of confirmed events.
     reviewed="i8",  # Its size when its story was last looked for.
+    compared="i8",  # Its size when it was last compared with other events.
     first="i8",
     last="i8",
     first_hour="f8",

@@ -8,7 +8,7 @@ from tocsin.stages.clusterer.tracker.events import centroid_cosine
 from tocsin.stages.clusterer.tracker.memory import NONE, RECENT_POSTS, UNIT, WORD_ROWS, Memory
 from tocsin.stages.clusterer.tracker.scratch import NEIGHBOURS, Scratch
 from tocsin.stages.clusterer.tracker.vectors import dot, stretch
-from tocsin.stages.clusterer.tracker.wording import posts_with, word_cosines
+from tocsin.stages.clusterer.tracker.wording import compare_words, posts_with
 
 
 @step
@@ -106,7 +106,7 @@ def _kinship(memory: Memory, one: int, other: int, gain: float) -> float:
     cosine = stretch(centroid_cosine(memory, one, other), gain)
     if cosine < 0.2:
         return 0.0
-    words, names = word_cosines(memory, one, other)
+    words, names, _, _ = compare_words(memory, one, other)
     return math.sqrt(cosine * min(names, 2 * words))
 
 

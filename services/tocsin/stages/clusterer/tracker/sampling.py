@@ -7,7 +7,13 @@ from numpy.typing import NDArray
 
 from tocsin.stages.clusterer.tracker.boilerplate import DIRECTION_UNIT, token_of
 from tocsin.stages.clusterer.tracker.compiling import step
-from tocsin.stages.clusterer.tracker.memory import POST_WORDS, SAMPLED_POSTS, TOKEN_ROWS, Memory
+from tocsin.stages.clusterer.tracker.memory import (
+    POST_WORDS,
+    RECENT_POSTS,
+    SAMPLED_POSTS,
+    TOKEN_ROWS,
+    Memory,
+)
 from tocsin.stages.clusterer.tracker.scratch import SAMPLE, Scratch
 from tocsin.stages.clusterer.tracker.stems import FILLER
 from tocsin.stages.clusterer.tracker.vectors import Vector, dot
@@ -16,6 +22,7 @@ FIXED = 0.6
 """How often a word must stand where it last stood, to be reviewed."""
 _LATELY = 500.0
 _FEWEST = 3
+_TELLING, _ONE_EVENT = 8, 0.35
 _MOST_CREDIT = 4.0
 _MOST_LEARNED = 1000
 _IN_ONE_PLACE, _ON_ALL, _STEADY, _SUDDEN = 0.9, 0.45, 0.25, 0.15
@@ -86,11 +93,35 @@ def _review(memory: Memory, scratch: Scratch, token: int, sudden: bool) -> None:
         gain = _IN_ONE_PLACE - topic
     else:
         gain = (_SUDDEN if sudden else _STEADY) - topic
+    if token & 1 and _is_one_events(memory, scratch, having, lacking):
+        own.credit, gain = own.credit / 2, -1.0
     if lift > 2 or length < 3:  # Its posts are alike anyway, or too short to tell.
         gain = -1.0
     own.credit = min(max(own.credit + max(gain, -0.05), -0.02), _MOST_CREDIT)
     if own.credit > 0:
         _learn_direction(memory, scratch, token, having, lacking)
+
+
+@step
+def _is_one_events(memory: Memory, scratch: Scratch, having: int, lacking: int) -> bool:
+    """Whether a tag's posts lie in one event, and the posts beside them do not."""
+    most = 0.0
+    for n in range(having if lacking >= having >= _TELLING else 0):
+        event, inside, beside = _event_of(memory, scratch.drawn[n]), 0, 0
+        for k in range(having):
+            inside += _event_of(memory, scratch.drawn[k]) == event
+        for k in range(lacking):
+            beside += _event_of(memory, scratch.drawn[SAMPLE + k]) == event
+        most = max(most, inside / having - beside / lacking)
+    return most > _ONE_EVENT
+
+
+@step
+def _event_of(memory: Memory, row: int) -> int:
+    """A sampled post's event. One that is no longer among the recent posts counts as alone."""
+    index = memory.sampled[row].index
+    recent = memory.stream[0].seen - index <= RECENT_POSTS
+    return int(memory.posts[index % RECENT_POSTS].event if recent else index)
 
 
 @step

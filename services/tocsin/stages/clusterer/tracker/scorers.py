@@ -1,5 +1,6 @@
-"""Three small learned models: should a post join an event, two events merge, an event be confirmed?
+"""Small learned models: should a post join an event, two events merge, an event be confirmed?
 
+Two answer about merges: one when a post fits both events, and one in hindsight, with no such post.
 They see similarities, sizes and times, never a word or a vector, so one set serves every encoder
 and language. Each answers in log-odds. `training/scorers.py` fits them.
 """
@@ -14,14 +15,14 @@ from tocsin.stages.clusterer.tracker.events import centroid_cosine, share_now
 from tocsin.stages.clusterer.tracker.features import (
     CONFIRM,
     JOIN,
-    MERGE,
     Confirm,
     Join,
     Merge,
 )
+from tocsin.stages.clusterer.tracker.lifetimes import is_open
 from tocsin.stages.clusterer.tracker.memory import NONE, Memory
 from tocsin.stages.clusterer.tracker.scratch import Scratch
-from tocsin.stages.clusterer.tracker.vectors import stretch
+from tocsin.stages.clusterer.tracker.vectors import NOWHERE, ROW_MASK, offer, stretch
 from tocsin.stages.clusterer.tracker.weights import BIAS, HIGHEST, LOWEST, OUTPUT, UNITS, Weights
 from tocsin.stages.clusterer.tracker.whereabouts import (
     certainty,
@@ -29,7 +30,7 @@ from tocsin.stages.clusterer.tracker.whereabouts import (
     compare_places,
     hazardous,
 )
-from tocsin.stages.clusterer.tracker.wording import word_cosines
+from tocsin.stages.clusterer.tracker.wording import compare_words
 
 
 @step
@@ -100,24 +101,26 @@ def score_merge(
     weights: Weights,
     gain: float,
     distant: float,
-    one: Any,
-    other: Any,
+    scorer: int,
+    one: tuple[int, float],
+    other: tuple[int, float],
 ) -> float:
-    """The odds that two of the post's candidates are one event."""
-    if memory.events[one.slot].size > memory.events[other.slot].size:
+    """The odds that two events are one. Each is its slot, and the post's odds of joining it."""
+    if memory.events[one[0]].size > memory.events[other[0]].size:
         one, other = other, one
-    small, large, stream = memory.events[one.slot], memory.events[other.slot], memory.stream[0]
-    cosine = centroid_cosine(memory, one.slot, other.slot)
-    words, names = word_cosines(memory, one.slot, other.slot)
-    near, far, abroad = compare_places(memory, one.slot, other.slot)
-    hazard, other_hazard = compare_hazards(memory, one.slot, other.slot)
+    (small_slot, small_odds), (large_slot, large_odds) = one, other
+    small, large, stream = memory.events[small_slot], memory.events[large_slot], memory.stream[0]
+    cosine = centroid_cosine(memory, small_slot, large_slot)
+    words, names, owned_word, core_word = compare_words(memory, small_slot, large_slot)
+    near, far, abroad = compare_places(memory, small_slot, large_slot)
+    hazard, other_hazard = compare_hazards(memory, small_slot, large_slot)
     features = Merge(
         centroids=stretch(cosine, gain),
         mean_cosine=stretch(cosine * small.cohesion * large.cohesion, gain),
         words=words,
         names=names,
-        small_odds=one.odds,
-        large_odds=other.odds,
+        small_odds=small_odds,
+        large_odds=large_odds,
         small_recent=-_log_hours(stream.hour - small.last_hour),
         large_recent=-_log_hours(stream.hour - large.last_hour),
         near=near,
@@ -125,6 +128,9 @@ def score_merge(
         not_abroad=-abroad,
         hazard=hazard,
         no_other_hazard=-other_hazard,
+        owned_word=owned_word,
+        core_word=core_word,
+        weak_rival=-stretch(_rival(memory, scratch, small_slot, large_slot), gain),
         small_size=math.log(small.size),
         large_size=math.log(large.size),
         small_cohesion=stretch(small.cohesion**2, gain),
@@ -139,8 +145,8 @@ def score_merge(
         small_later=_log_hours(small.first_hour - large.first_hour),
         large_later=_log_hours(large.first_hour - small.first_hour),
         small_age=_log_hours(stream.hour - small.first_hour),
-        small_share=math.log(share_now(memory, one.slot) + 0.001),
-        large_share=math.log(share_now(memory, other.slot) + 0.001),
+        small_share=math.log(share_now(memory, small_slot) + 0.001),
+        large_share=math.log(share_now(memory, large_slot) + 0.001),
         stream_interval=_log_hours(100 * stream.interval),
         company=stream.company,
         small_hazardous=hazardous(small),
@@ -148,8 +154,23 @@ def score_merge(
         small_focus=_focus(small),
         large_focus=_focus(large),
     )
-    odds = _ask(scratch, weights, MERGE, features, small.id, large.id)
+    odds = _ask(scratch, weights, scorer, features, small.id, large.id)
     return odds - distant * abroad * min(1.0, 3 * hazardous(small), 3 * hazardous(large))
+
+
+@step
+def _rival(memory: Memory, scratch: Scratch, small: int, large: int) -> float:
+    """How like the small event is to the nearest open, confirmed event besides the large one."""
+    found, sketches = scratch.rivals, memory.event_sketches
+    found.fill(NOWHERE)
+    for place in range(memory.stream[0].confirmed):
+        offer(sketches, memory.confirmed[place], sketches[small], found)
+    best = 0.0
+    for n in range(len(found)):
+        slot = found[n] & ROW_MASK
+        if found[n] != NOWHERE and slot != small and slot != large and is_open(memory, slot):
+            best = max(best, centroid_cosine(memory, small, slot))
+    return best
 
 
 @step
@@ -206,7 +227,7 @@ def _ask(
         post.questions += 1
     for i in range(count):
         features[i] = min(max(features[i], rows[i, LOWEST]), rows[i, HIGHEST])
-    for unit in range(len(units)):
+    for unit in range(len(units)):  # The inner loop is unrolled, and this one vectorised.
         total = rows[BIAS, unit]
         for i in range(len(given)):
             total += rows[i, unit] * features[i]

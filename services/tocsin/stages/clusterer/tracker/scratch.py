@@ -23,6 +23,8 @@ SAMPLE = 48
 NEIGHBOURS = 20
 NEAR_EVENTS = 6
 CANDIDATES = 16
+KIN = 32
+"""How many events a growing one is compared with, in hindsight."""
 
 ASSIGNED, MERGED, EXPIRED, EVICTED, SPLIT = range(5)
 REPORT = row_type(
@@ -91,6 +93,8 @@ class Scratch(NamedTuple):
     neighbours: NDArray[np.int64]
     similarities: NDArray[np.float32]
     near_events: NDArray[np.int64]
+    kin: NDArray[np.int64]
+    rivals: NDArray[np.int64]
     candidates: Rows
     features: NDArray[np.float32]
     units: NDArray[np.float32]
@@ -116,6 +120,8 @@ def empty_scratch(dimension: int, reports: int, questions: int) -> Scratch:
         neighbours=np.zeros(NEIGHBOURS, np.int64),
         similarities=np.zeros(NEIGHBOURS, np.float32),
         near_events=np.zeros(NEAR_EVENTS, np.int64),
+        kin=np.zeros(KIN, np.int64),
+        rivals=np.zeros(4, np.int64),
         candidates=np.zeros(CANDIDATES, _CANDIDATE),
         features=np.zeros(MOST_FEATURES, np.float32),
         units=np.zeros(UNITS, np.float32),

@@ -73,7 +73,8 @@ class Tracker:
 
 def _shipped_rules(gain: float, strictness: float) -> Rules:
     rules = Rules(float(gain))
-    return rules._replace(join=rules.join + strictness, merge=rules.merge + strictness)
+    stricter = {name: getattr(rules, name) + strictness for name in ("join", "merge", "hindsight")}
+    return rules._replace(**stricter)
 
 
 @cache

@@ -169,17 +169,24 @@ def match_words(memory: Memory, scratch: Scratch, candidate: Any) -> None:
 
 
 @step
-def word_cosines(memory: Memory, one: int, other: int) -> tuple[float, float]:
-    """Between two events' words, and between their names."""
+def compare_words(memory: Memory, one: int, other: int) -> tuple[float, float, float, float]:
+    """The cosines between two events' words and between their names. Then how far the one uses a
+    word that is the other's own, and how far it uses the other's commonest words."""
     a, b = memory.events[one], memory.events[other]
-    product = names = 0.0
+    product = names = owned = core = 0.0
     for i in range(EVENT_WORDS):
         own = memory.event_words[one, i]
         posts = posts_with(memory.event_words[other], own.word) if own.posts else 0.0
         if posts:
-            both = rarity(memory, uses_ever(memory, own.word)) ** 2 * own.posts * posts
+            ever, share = uses_ever(memory, own.word), min(1.0, own.posts / a.size)
+            both = rarity(memory, ever) ** 2 * own.posts * posts
             product, names = product + both, names + both * name_of(memory, own.word) ** 4
+            others = max(0.0, ever - posts - own.posts)
+            owned = max(owned, share * posts / (posts + others + 2))
+            core += share * rarity(memory, others) * min(1.0, posts / (b.size + 1))
     return (
         min(1.0, product / a.word_norm / b.word_norm),
         min(1.0, names / (0.1 + a.name_norm) / (0.1 + b.name_norm)),
+        owned,
+        math.sqrt(core),
     )
