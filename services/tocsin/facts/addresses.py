@@ -42,10 +42,12 @@ _SHORT = {"ft": "fort", "mt": "mount", "street": "st", "saint": "st", "road": "r
 _KIND = "|".join(STREET_WORDS)
 _NOT_A_NAME = "in|on|at|the|of|to|and|a|is|are|by|from|our|my|this|that|their"
 _STREET = re.compile(
-    rf"(?i:\b\d{{1,5}}[a-z]?,? (?:(?!(?:{_NOT_A_NAME}) )[\w'.-]{{1,20}} ){{1,3}}(?:{_KIND})\b)"
-    rf"|\b(?:[A-Z][a-z'-]{{1,20}} ){{1,2}}(?:{_KIND.title()})\b"
-    r"|(?<=\bat )\d{1,5}[a-z]?(?: (?![A-Z][a-z]+day\b)[A-Z][a-z'-]{2,20}){2,3}\b"
-    r"|(?i:\b(?:flat|apt|apartment|unit|room|block|blk|floor|house|lot)\.? ?#?\d{1,5}[a-z]?\b)"
+    r"\b(?=\w)(?:"
+    rf"(?i:\d{{1,5}}[a-z]?,? (?:(?!(?:{_NOT_A_NAME}) )[\w'.-]{{1,20}} ){{1,3}}(?:{_KIND}))"
+    rf"|(?:[A-Z][a-z'-]{{1,20}} ){{1,2}}(?:{_KIND.title()})"
+    r"|(?<=\bat )\d{1,5}[a-z]?(?: (?![A-Z][a-z]+day\b)[A-Z][a-z'-]{2,20}){2,3}"
+    r"|(?i:(?:flat|apt|apartment|unit|room|block|blk|floor|house|lot)\.? ?#?\d{1,5}[a-z]?)"
+    r")\b"
 )
 _BEARING = re.compile(r"[NSEW]{1,3}|[NSEW]B")
 _LEADS_TO_A_PLACE = re.compile(r"(?i)(?:\b(?:in|at|on|near|from|of|off|by|behind)(?: the)?|,) #?\Z")
@@ -78,9 +80,11 @@ def streets(text: str) -> list[str]:
     return _STREET.findall(text)
 
 
-def address_parts(text: str, places: Sequence[Place]) -> list[str]:
+def address_parts(
+    text: str, places: Sequence[Place], its_streets: Sequence[str] | None = None
+) -> list[str]:
     """Its streets, then its other places. A stray word that was taken for a place is left out."""
-    parts = streets(text)
+    parts = list(streets(text) if its_streets is None else its_streets)
     for place in places:
         named, start = place["text"], place["start"]
         if (name := place["name"]) and name.replace(" ", "") == named:  # As in a hashtag.

@@ -10,7 +10,7 @@ from tocsin.facts.orders import order_in
 from tocsin.records.details import Figure
 from tocsin.records.event import EventFigure, EventPlace
 from tocsin.records.event_score import is_credible
-from tocsin.records.headlines import as_title, headline
+from tocsin.records.headlines import KEYWORDS, as_title, headline
 
 HEADLINE_CHARACTERS = 100
 ASTRAY = 0.2
@@ -36,19 +36,18 @@ def describe(evidence: Evidence) -> Description:
     quotes, pools = evidence.quotes, evidence.pools
     if len(quotes) == 1 and not quotes[0].hazard and pools.keys() <= {"located"}:
         # Most events are one post of chatter.
-        title, keywords = headline([quotes[0].text], [quotes[0].words])
+        title, keywords = quotes[0].text, tuple(quotes[0].words[:KEYWORDS])
         return Description(title, keywords, _shortened(title), None, _place(evidence))
-    (hazard, place), latest = what_and_where(evidence), pools.get("latest", [])
+    (hazard, place), latest = evidence.of_samples(what_and_where), pools.get("latest", [])
     figures = tuple(_figures(evidence, hazard, place))
-    worths = [_worth(quote, hazard, place) for quote in quotes]
-    title, keywords = headline([q.text for q in quotes], [q.words for q in quotes], worths)
-    denials = sum(report.stance == "denied" for report in latest)
+    title, keywords, what = evidence.of_samples(_in_words)
+    denials = [report.stance for report in latest].count("denied")
     disputed = 0 < len(latest) <= denials * (WITH_A_TOLL if figures else REPORTS_A_DENIAL)
     line = _shortened(title)
     if hazard:
         # Among many reports, a figure that only one gives is more likely an aside.
         borne_out = [f for f in figures if f["posts"] > 1 or len(latest) < LATEST]
-        line = headline_of(hazards.name_of(hazard, quotes), place, borne_out)
+        line = headline_of(what, place, borne_out)
     elif (
         place
         and len(pools.get("serious", ())) >= hazards.SERIOUS_POSTS
@@ -62,6 +61,14 @@ def describe(evidence: Evidence) -> Description:
 
 def what_and_where(evidence: Evidence) -> tuple[str | None, EventPlace | None]:
     return hazards.hazard_of(evidence) if evidence.pools else None, _place(evidence)
+
+
+def _in_words(evidence: Evidence) -> tuple[str, tuple[str, ...], str]:
+    """The title, the keywords, and the hazard's name."""
+    quotes, (hazard, place) = evidence.quotes, evidence.of_samples(what_and_where)
+    worths = [_worth(quote, hazard, place) for quote in quotes]
+    title, keywords = headline([q.text for q in quotes], [q.words for q in quotes], worths)
+    return title, keywords, hazards.name_of(hazard, quotes) if hazard else ""
 
 
 def _place(evidence: Evidence) -> EventPlace | None:
@@ -102,11 +109,11 @@ def _figures(
     evidence: Evidence, hazard: str | None, place: EventPlace | None
 ) -> Iterator[EventFigure]:
     latest = evidence.pools.get("latest", [])
-    for kind in FIGURE_KINDS:
+    for kind in filter(evidence.pools.__contains__, FIGURE_KINDS):
         reports = [
             report
-            for report in sorted(evidence.pools.get(kind, ()), key=lambda report: report.time)
-            if not whereabouts.is_abroad((own["country"] for own in report.places), place)
+            for report in sorted(evidence.pools[kind], key=lambda report: report.time)
+            if not whereabouts.is_abroad([own["country"] for own in report.places], place)
         ]
         if not reports or (kind == "magnitude" and hazard not in ("earthquake", "tsunami")):
             continue

@@ -8,7 +8,7 @@ from itertools import chain
 from operator import attrgetter
 from typing import Any, Protocol
 
-from tocsin.facts.statements import is_feared, sure_stance
+from tocsin.facts.statements import TURNED, is_feared, sure_stance
 from tocsin.facts.tolls import CLAIMS, is_aside, is_grave
 from tocsin.facts.whereabouts import resolved
 from tocsin.records.deletions import deleting_ids
@@ -87,16 +87,27 @@ class Evidence:
     quotes: list[Quote] = field(default_factory=list)
     pools: dict[str, list[Report]] = field(default_factory=dict)
     """`located`, `serious` (above Low), `latest`, and one for each kind of figure."""
+    _sampled: dict[object, Any] = field(default_factory=dict, compare=False)
+
+    def of_samples[T](self, function: Callable[[Evidence], T]) -> T:
+        """The function's result, which is kept until the quotes or a sampled pool change.
+
+        The larger an event is, the more seldom they do.
+        """
+        if function not in self._sampled:
+            self._sampled[function] = function(self)
+        result: T = self._sampled[function]
+        return result
 
     def quote(
-        self, post: Read, bare: str | None = None, cleaned: str | None = None, weight: float = 1.0
+        self, post: Read, bare: str | None = None, gist: str | None = None, weight: float = 1.0
     ) -> bool:
         """Each of these methods returns whether the evidence has changed."""
         rank = post.sample_rank / weight
         if len(self.quotes) == SAMPLE_POSTS and rank >= self.quotes[-1].rank:
             return False
         text = as_title(post.text, bare)
-        words = terms(text, cleaned if len(post.text) <= TITLE_CHARACTERS else None)
+        words = terms(text, gist if len(post.text) <= TITLE_CHARACTERS else None)
         ids = deleting_ids(post.id, post.extra)
         own_worth = weight * (1 + worth(post)) - 1
         countries = [place["country"] for place in post.places if place["country"]]
@@ -104,21 +115,16 @@ class Evidence:
             Quote(ids, rank, text, words, own_worth, post.hazard, post.development, countries)
         )
 
-    def report(self, post: Read, weight: float = 1.0) -> bool:
+    def report(
+        self, post: Read, located: list[EventPlace] | None = None, weight: float = 1.0
+    ) -> bool:
         """Give only the first of some duplicates."""
-        serious, turned = (
-            post.priority_level not in ("Low", None),
-            post.stance in ("ended", "denied"),
-        )
-        if not (serious or turned or post.places or post.figures or post.hazard):
+        serious = post.priority_level not in ("Low", None)
+        if not (serious or post.places or post.figures or post.hazard or post.stance in TURNED):
             return False
         stance = sure_stance(post.text, post.stance)
-        figures: dict[str, float] = {
-            f["kind"]: f["value"] for f in post.figures if not is_feared(post.text, f)
-        }
-        for kind, value in list(figures.items()):
-            if is_aside(value, (known.figures[kind] for known in self.pools.get(kind, ()))):
-                del figures[kind]
+        places = (resolved(post.places) if located is None else located)[:MOST_PLACES]
+        figures = self._figures(post) if post.figures and weight == 1 else {}
         report = Report(
             deleting_ids(post.id, post.extra),
             post.sample_rank / weight,
@@ -127,14 +133,26 @@ class Evidence:
             post.priority_level in ("High", "Critical"),
             post.hazard,
             stance,
-            resolved(post.places)[:MOST_PLACES],
-            figures if gives_figures(post) and weight == 1 else {},
+            places,
+            figures,
             post.development,
         )
-        names = ["located"] * bool(report.places) + ["serious"] * serious + list(report.figures)
-        if stance in ("ended", "denied") or (stance in ("happening", None) and post.hazard):
-            names.append("latest")
-        return sum(self._pool(name, report) for name in names) > 0
+        changed = bool(places) and self._pool("located", report)
+        changed |= serious and self._pool("serious", report)
+        for kind in figures:
+            changed |= self._pool(kind, report)
+        if stance in TURNED or (stance in ("happening", None) and post.hazard):
+            changed |= self._pool("latest", report)
+        return changed
+
+    def _figures(self, post: Read) -> dict[str, float]:
+        stated = post.figures if gives_figures(post) else ()
+        figures = {f["kind"]: f["value"] for f in stated if not is_feared(post.text, f)}
+        return {
+            kind: value
+            for kind, value in figures.items()
+            if not is_aside(value, (known.figures[kind] for known in self.pools.get(kind, ())))
+        }
 
     def absorb(self, other: Evidence) -> None:
         for quote in other.quotes:
@@ -173,6 +191,7 @@ class Evidence:
 
         taken, left = part(True), part(False)
         self.quotes, self.pools = left.quotes, left.pools
+        self._sampled.clear()
         return taken
 
     def _quote(self, quote: Quote) -> bool:
@@ -180,13 +199,18 @@ class Evidence:
             return False
         insort(self.quotes, quote, key=_RANK)
         del self.quotes[SAMPLE_POSTS:]
+        self._sampled.clear()
         return True
 
     def _pool(self, name: str, report: Report) -> bool:
         pool = self.pools.setdefault(name, [])
-        if name in _SAMPLED:
+        if most := _SAMPLED.get(name):
+            if len(pool) == most and report.rank >= pool[-1].rank:
+                return False
             insort(pool, report, key=_RANK)
-            return len(pool) <= _SAMPLED[name] or pool.pop() is not report
+            del pool[most:]
+            self._sampled.clear()
+            return True
         insort(pool, report, key=_TIME)
         return len(pool) <= (LATEST if name == "latest" else CLAIMS) or pool.pop(0) is not report
 

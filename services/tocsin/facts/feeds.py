@@ -2,22 +2,25 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain, pairwise
 
 from tocsin.facts.evidence import Evidence, Quote, Report
 from tocsin.facts.whereabouts import kilometres
 
 SCATTERED_POSTS, NEAR_KM = 8, 300
-_NUMBER = re.compile(r"\d+")
+_NUMBER = re.compile(r"\d\d*")  # It is found faster than `\d+`.
 _FILLING = re.compile(r"(?<=[^\w#])(?:(?:#?[A-Z]|\d)[\w/'-]* ?)+")
 _TOKEN = re.compile(r"#?\w+|\S")
 
 
 def is_feed(evidence: Evidence) -> bool:
     quotes, located = evidence.quotes, evidence.pools.get("located", [])
-    if len(quotes) >= SCATTERED_POSTS and _share_a_form(quotes) and _lie_apart(located):
-        return True
+    if len(quotes) >= SCATTERED_POSTS and len(located) >= SCATTERED_POSTS / 2:
+        # Both tests are slow, but the first place alone clears most real events.
+        apart = _apart(located)
+        if next(apart) and _share_a_form(quotes) and all(apart):
+            return True
     numbers = {tuple(_NUMBER.findall(quote.text)) for quote in quotes} - {()}
     if len(numbers) < max(3, 0.6 * len(quotes)):
         return False
@@ -33,8 +36,12 @@ def is_feed(evidence: Evidence) -> bool:
 
 def _share_a_form(quotes: Sequence[Quote]) -> bool:
     """Whether most put their names and numbers between the same words."""
-    counts = Counter(chain.from_iterable(_frames(quote.text) for quote in quotes))
-    return any(count >= 0.6 * len(quotes) for count in counts.values())
+    counts = Counter[tuple[str, str]]()
+    for done, quote in enumerate(quotes, 1):
+        counts.update(_frames(quote.text))
+        if max(counts.values(), default=0) + len(quotes) - done < 0.6 * len(quotes):
+            return False
+    return True
 
 
 def _frames(text: str) -> set[tuple[str, str]]:
@@ -45,13 +52,12 @@ def _frames(text: str) -> set[tuple[str, str]]:
     """
     between = [_TOKEN.findall(part) for part in _FILLING.split(text)]
     pairs = ((left[-1], right[0]) for left, right in pairwise(between) if left and right)
-    return {pair for pair in pairs if any(token[-1].isalpha() for token in pair)}
+    return {(left, right) for left, right in pairs if left[-1].isalpha() or right[-1].isalpha()}
 
 
-def _lie_apart(located: Sequence[Report]) -> bool:
-    """Whether no one area holds most of them."""
-    points = [(report.places[0]["lat"], report.places[0]["lon"]) for report in located]
-    return len(points) >= SCATTERED_POSTS / 2 and all(
-        sum(kilometres(*point, *other) <= NEAR_KM for other in points) <= 0.6 * len(points)
-        for point in points
-    )
+def _apart(located: Sequence[Report]) -> Iterator[bool]:
+    """For each of their places, whether its area holds no great share of them."""
+    points = Counter((report.places[0]["lat"], report.places[0]["lon"]) for report in located)
+    for point in points:
+        near = sum(n for other, n in points.items() if kilometres(*point, *other) <= NEAR_KM)
+        yield near <= 0.6 * len(located)

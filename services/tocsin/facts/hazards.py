@@ -23,7 +23,7 @@ _NAMED_BY = {
     "crash": "crash crashed crashes derailment derailed derails collision",
     "collapse": "collapse collapsed collapses",
 }
-_HAZARD_OF = {word: hazard for hazard, words in _NAMED_BY.items() for word in words.split()}
+_WORDS_OF = {hazard: set(words.split()) for hazard, words in _NAMED_BY.items()}
 _NAMES = {"hazmat": "Hazardous release", "volcano": "Volcanic eruption"}
 _FINER = {
     "storm": {kind: kind for kind in ("hurricane", "typhoon", "cyclone", "tornado", "blizzard")},
@@ -37,22 +37,20 @@ def hazard_of(evidence: Evidence) -> str | None:
     """The posts' hazards say whether it has one. Their words help to say which."""
     quotes, serious = evidence.quotes, evidence.pools.get("serious", [])
     posts: list[Quote | Report] = [*quotes, *evidence.pools.get("located", ()), *serious]
-    votes = Counter(post.hazard for post in posts if post.hazard)
-    if not votes:
+    if not (given := [post.hazard for post in posts if post.hazard]):
         return None
-    shares = {hazard: count / len(posts) for hazard, count in votes.items()}
-    for quote in quotes:
-        for named in {
-            _HAZARD_OF[word] for word in quote.words if word in _HAZARD_OF
-        } & votes.keys():
-            shares[named] += 1 / len(quotes)
+    shares = {hazard: given.count(hazard) / len(posts) for hazard in dict.fromkeys(given)}
+    for hazard in shares:
+        for quote in quotes if hazard in _WORDS_OF else ():
+            if not _WORDS_OF[hazard].isdisjoint(quote.words):
+                shares[hazard] += 1 / len(quotes)
     hazard = max(shares, key=shares.__getitem__)
     # However much sympathy there is, its serious posts speak for it.
     enough = len(serious) >= SERIOUS_POSTS or sum(r.urgent for r in serious) >= URGENT_POSTS
     if enough and 2 * sum(bool(report.hazard) for report in serious) >= len(serious):
         return hazard
-    large = votes.total() >= LARGE_VOTES and shares[hazard] >= LARGE_SHARE
-    return hazard if large or votes.total() >= SHARE * len(posts) else None
+    large = len(given) >= LARGE_VOTES and shares[hazard] >= LARGE_SHARE
+    return hazard if large or len(given) >= SHARE * len(posts) else None
 
 
 def name_of(hazard: str, quotes: Sequence[Quote]) -> str:

@@ -93,7 +93,7 @@ def order_in(text: str, places: Sequence[Place], stance: str | None) -> Order | 
     Order(kind='Evacuation order', places=['Elm Lake'], lifted=False, fresh=False)
     """
     lower = text.lower()
-    if stance in ("denied", "unreal") or not any(cue in lower for cue in _CUES):
+    if stance in ("denied", "unreal") or not any(map(lower.__contains__, _CUES)):
         return None
     if opens_with_a_denial(text) or not (found := _ORDER.search(text)):
         return None

@@ -7,6 +7,8 @@ from tocsin.facts.addresses import address_parts, streets
 from tocsin.facts.whereabouts import names_an_area
 from tocsin.records.details import Figure, Place
 
+TURNED = ("ended", "denied")
+"""The stances that take a danger back."""
 LIFTED = re.compile(
     r"(?i)\b(?:lift(?:ed|s)(?! (?:to|out|off|up|onto)\b)|rescind\w+|all[- ]clear"
     r"|no longer (?:in (?:effect|place|force)|under|active|necessary|required)"

@@ -1,7 +1,7 @@
 """Where an event is, from the places that its posts name."""
 
 import math
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -24,8 +24,14 @@ def resolved(places: Iterable[Place]) -> list[EventPlace]:
     for place in places:
         name, lat, lon, country = place["name"], place["lat"], place["lon"], place["country"]
         if name and lat is not None and lon is not None:
-            kind = str(place.get("kind") or ("country" if name == name_of(country) else "town"))
-            own = EventPlace(name=name, lat=lat, lon=lon, country=country, kind=kind)
+            kind = place.get("kind") or ("country" if name == name_of(country) else "town")
+            own: EventPlace = {
+                "name": name,
+                "lat": lat,
+                "lon": lon,
+                "country": country,
+                "kind": kind,
+            }
             found.setdefault((name, country), own)
     return list(found.values())
 
@@ -56,7 +62,7 @@ def agreed(posts: Sequence[tuple[float, Sequence[EventPlace]]]) -> EventPlace | 
     """
     countries = defaultdict[str | None, float](float)
     for weight, places in posts:
-        named = dict.fromkeys(p["country"] for p in places if p["country"] or not is_wide(p))
+        named = {p["country"]: None for p in places if p["country"] or not is_wide(p)}
         for country in named:
             countries[country] += weight / len(named)
     if not countries:
@@ -70,7 +76,7 @@ def agreed(posts: Sequence[tuple[float, Sequence[EventPlace]]]) -> EventPlace | 
             if place["country"] == country:
                 votes[place["name"]] += weight
                 by_name.setdefault(place["name"], place)
-    ranked = [by_name[name] for name, _ in Counter(votes).most_common()]
+    ranked = [by_name[name] for name in sorted(votes, key=votes.__getitem__, reverse=True)]
     local = [place for place in ranked if place["kind"] != "country"]
     local = [p for p in local if votes[p["name"]] >= LOCAL_SHARE * countries[country]]
     if not local:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import orjson
 
-from tocsin.records.event import EventFigure, Status
+from tocsin.records.event import Event, EventFigure, Status
 
 VOICE_WEIGHTS = (0.1, 0.0, 0.15, 0.7, 1.5)
 """Not assessed, then Low to Critical. A Low post adds nothing, and takes nothing away."""
@@ -83,7 +83,7 @@ def standing(row: Any, now: datetime) -> Standing:
     return judged(Parts.stored(*map(row.__getitem__, Parts._fields)), now)
 
 
-def judged(event: Parts, now: datetime) -> Standing:
+def judged(event: Parts | Event, now: datetime) -> Standing:
     growth = faded(event.growth, event.clock, now)
     # A post that is dated in the future must not keep its event fresh.
     heard = event.last_seen if event.last_seen <= now else event.clock
@@ -121,7 +121,7 @@ def judged(event: Parts, now: datetime) -> Standing:
     return Standing(round(score, 4), round(trend, 4), growth, status, why, silent >= SETTLED_HOURS)
 
 
-def _gravity(event: Parts, voices: Sequence[float]) -> float:
+def _gravity(event: Parts | Event, voices: Sequence[float]) -> float:
     """A sum of counts, so that no post can lower it."""
     urgency = sum(weight * count for weight, count in zip(VOICE_WEIGHTS, voices, strict=True))
     gravity = math.log2(1 + urgency) + 0.1 * math.log2(1 + sum(voices))

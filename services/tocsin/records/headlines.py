@@ -20,9 +20,9 @@ def sample_rank(post_id: str, priority: float) -> float:
     return -math.log((int(digest(post_id), 16) + 1) / 2**64) / (0.05 + priority**2)
 
 
-def terms(text: str, cleaned: str | None = None) -> list[str]:
+def terms(text: str, its_gist: str | None = None) -> list[str]:
     """The distinct words of a text that could be keywords, in order."""
-    words = dict.fromkeys(gist(text, cleaned).split())
+    words = dict.fromkeys((its_gist or gist(text)).split())
     return [w for w in words if 2 < len(w) <= 40 and w not in STOP_WORDS and not w.isdigit()]
 
 
@@ -32,7 +32,8 @@ def as_title(text: str, bared: str | None = None) -> str:
     'Rain & wind'
     """
     plain = (bare(text) if bared is None else bared)[: 2 * TITLE_CHARACTERS]
-    return (" ".join(plain.split()) or text)[:TITLE_CHARACTERS]
+    spaced = plain.strip() if plain.isprintable() and "  " not in plain else " ".join(plain.split())
+    return (spaced or text)[:TITLE_CHARACTERS]
 
 
 def headline(
@@ -52,4 +53,4 @@ def headline(
         for post, worth in zip(words, worths or [0.0] * len(words), strict=True)
     ]
     title = texts[shared.index(max(shared))] if texts else ""
-    return title, tuple(word for word, _ in counts.most_common(KEYWORDS))
+    return title, tuple(sorted(counts, key=counts.__getitem__, reverse=True)[:KEYWORDS])

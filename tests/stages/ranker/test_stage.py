@@ -132,11 +132,12 @@ def test_the_memory_of_duplicates_is_bounded_and_restores_exactly(monkeypatch):
     monkeypatch.setattr(duplicates, "HELD", 5)
     chance = random.Random(0)
     texts = [" ".join(chance.choices("ab", k=chance.randint(0, 7))) for _ in range(400)]
-    steady, restored = duplicates.Duplicates(), duplicates.Duplicates()
-    for text in texts:
-        restored.load(restored.dump())
-        assert restored.group(text) == steady.group(text)
-    assert len(steady.dump()["groups"]) == 5
+    posts = [post(n, text, None) for n, text in enumerate(texts)]
+    steady, restored = Ranker(), Ranker()
+    for expected, own in zip(through(steady, posts), posts, strict=True):
+        restored.restore(restored.snapshot())
+        assert through(restored, [own]) == [expected]
+    assert len(Snapshot.unpack(steady.snapshot()).arrays["groups"]) == 5
 
 
 def test_an_event_is_described_from_its_posts():

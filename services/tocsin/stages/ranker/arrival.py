@@ -6,9 +6,15 @@ from datetime import datetime
 from typing import Any
 from zlib import crc32
 
+from tocsin.facts.statements import TURNED, opens_with_a_denial
 from tocsin.facts.tolls import is_grave
+from tocsin.facts.whereabouts import resolved
+from tocsin.records.batch import Batch
 from tocsin.records.details import Figure, Place
+from tocsin.records.event import EventPlace
 from tocsin.records.fields import Level
+from tocsin.records.headlines import sample_rank
+from tocsin.text.words import gist
 
 TERSE_WORDS = 4
 
@@ -37,21 +43,18 @@ class Arrival:
     figures: Sequence[Figure]
     bare: str
     cleaned: str
+    gist: str
     sample_rank: float
+    located: list[EventPlace]
+    """Its distinct places that have a point."""
+    notable: bool = False
+    """Whether it may be news, as chatter is not."""
+    urgent: bool = False
     duplicate_group: str = ""
     distinct: bool = True
     """Whether it is the first of its duplicate group."""
     from_feed: bool = False
     """Whether it fills in a form that other posts have filled in differently."""
-
-    @property
-    def notable(self) -> bool:
-        """Whether it may be news, as chatter is not."""
-        return bool(self.hazard) or self.priority_level not in ("Low", None)
-
-    @property
-    def urgent(self) -> bool:
-        return self.priority_level in ("High", "Critical") and self.stance not in _NO_DANGER
 
     @property
     def terse(self) -> bool:
@@ -60,7 +63,7 @@ class Arrival:
 
     @property
     def grave(self) -> bool:
-        return is_grave(self.figures)
+        return bool(self.figures) and is_grave(self.figures)
 
     @property
     def author(self) -> int | None:
@@ -69,6 +72,20 @@ class Arrival:
         return None if name in (None, "") else crc32(str(name).casefold().encode())
 
 
-_NO_DANGER = ("ended", "denied")
 _NAMES = [own.name for own in fields(Arrival)]
-COLUMNS = _NAMES[: _NAMES.index("bare")]
+_COLUMNS = _NAMES[: _NAMES.index("bare")]
+
+
+def arrivals(batch: Batch) -> list[Arrival]:
+    gists = list(map(gist, batch["text"], batch.cleaned))
+    ranks = batch.derived(sample_rank, batch["id"], batch["priority"])
+    located = [resolved(places) if places else [] for places in batch["places"]]
+    given = map(batch.__getitem__, _COLUMNS)
+    posts = list(map(Arrival, *given, batch.bare, batch.cleaned, gists, ranks, located))
+    for post in posts:
+        if post.hazard or post.priority_level not in ("Low", None):
+            post.notable = True
+            if opens_with_a_denial(post.text):
+                post.stance = "denied"
+            post.urgent = post.priority_level in ("High", "Critical") and post.stance not in TURNED
+    return posts

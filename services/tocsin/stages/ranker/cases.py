@@ -67,5 +67,5 @@ class Case:
         return self.situation
 
     def stems(self) -> list[int]:
-        words = terms(self.post.text, self.post.cleaned)[:40]
+        words = terms(self.post.text, self.post.gist)[:40]
         return sorted({crc32(word[:5].encode()) for word in words})

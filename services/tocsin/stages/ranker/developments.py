@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from datetime import datetime
-from heapq import nlargest
+from operator import attrgetter
 
 from tocsin.records.event import Development
 from tocsin.stages.ranker.arrival import Arrival
@@ -14,6 +14,7 @@ REPORTS = 3
 """A development is listed when this many posts report it, or when one of them is Critical."""
 WEIGHTIEST, NEWEST = 40, 10
 HELD = 300
+_NUMBER = attrgetter("number")
 
 
 @dataclass(slots=True)
@@ -49,15 +50,16 @@ class Developments:
 
     def listed(self) -> tuple[Development, ...]:
         """In time order."""
-        chosen = sorted(self._chosen(), key=lambda strand: (strand.created_at, strand.number))
+        chosen = sorted(self._chosen(), key=attrgetter("created_at", "number"))
         return tuple(Development(s.number, s.post_id, s.created_at, s.size) for s in chosen)
 
     def _chosen(self) -> list[Strand]:
         """The newest have places of their own, or they could never displace an old one."""
-        listed = sorted((s for s in self.strands.values() if s.listed), key=lambda s: s.number)
-        return nlargest(WEIGHTIEST, listed[:-NEWEST], key=lambda s: s.weight) + listed[-NEWEST:]
+        listed = sorted((s for s in self.strands.values() if s.listed), key=_NUMBER)
+        weightiest = sorted(listed[:-NEWEST], key=attrgetter("weight"), reverse=True)
+        return weightiest[:WEIGHTIEST] + listed[-NEWEST:]
 
     def _trim(self) -> None:
         if len(self.strands) > HELD:
-            newest = nlargest(HELD // 2, self.strands.values(), key=lambda strand: strand.number)
+            newest = sorted(self.strands.values(), key=_NUMBER, reverse=True)[: HELD // 2]
             self.strands = {strand.number: strand for strand in (*self._chosen(), *newest)}

@@ -10,10 +10,12 @@ from zlib import crc32
 import numpy as np
 
 from tocsin.facts.addresses import STREET_WORDS, address_parts
+from tocsin.facts.statements import TURNED
 from tocsin.records.arrays import Array
 from tocsin.records.details import Place
 from tocsin.records.fields import digest
-from tocsin.text.cleaning import MENTION, RESHARE
+from tocsin.stages.ranker.arrival import Arrival
+from tocsin.text.cleaning import MENTION, RESHARE, bare, tidy
 from tocsin.text.words import gist
 
 HELD = 50_000
@@ -47,21 +49,16 @@ class Duplicates:
         self._origins: dict[int, int] = {}
         """Where a group's first post was written. The same words from elsewhere are new."""
 
-    def group(
-        self,
-        text: str,
-        cleaned: str | None = None,
-        places: Sequence[Place] = (),
-        stance: str | None = None,
-    ) -> tuple[str, bool]:
-        """The post's group, and whether it is the group's first."""
-        turned = stance in ("denied", "ended")
-        own = _own_words(text, turned)
-        said = gist(own, cleaned if own == text else None)
-        group = int(digest(said or text), 16)
-        words = checksums(said)
-        anchors = _anchors(words)
-        if group not in self._groups and len(words) < MOST_WORDS and not turned:
+    def mark(self, posts: Sequence[Arrival]) -> None:
+        """Set each post's `duplicate_group` and `distinct`."""
+        gists = list(map(_own_gist, posts))
+        for post, said, words in zip(posts, gists, list(map(checksums, gists)), strict=True):
+            post.duplicate_group, post.distinct = self._group(post, said, words)
+
+    def _group(self, post: Arrival, said: str, words: array[int]) -> tuple[str, bool]:
+        text, places = post.text, post.places
+        group, anchors = int(digest(said or text), 16), _anchors(words)
+        if group not in self._groups and len(words) < MOST_WORDS and post.stance not in TURNED:
             for earlier in map(self._by_anchor.get, anchors):
                 if earlier and _repeats(words, self._groups[earlier], text, places):
                     group = earlier
@@ -118,6 +115,13 @@ def origin_of(places: Sequence[Place]) -> int:
     return 0
 
 
+def _own_gist(post: Arrival) -> str:
+    own = _own_words(post.text, post.stance in TURNED)
+    if own == post.text or (plain := bare(own)) == post.bare:
+        return post.gist
+    return gist(own, tidy(plain))
+
+
 def _own_words(text: str, turned: bool = False) -> str:
     """The text without credits, an idle remark before a reshare, or a word that was cut off.
 
@@ -130,8 +134,7 @@ def _own_words(text: str, turned: bool = False) -> str:
         remark, *reshared = RESHARE.split(text)[::2]
         if reshared and (not remark or (not turned and _is_idle(remark))):
             text = " ".join(reshared)
-        text = _without_credits(text)
-    return text
+    return _without_credits(text) if "@" in text else text
 
 
 def _is_idle(remark: str) -> bool:
@@ -142,8 +145,10 @@ def _is_idle(remark: str) -> bool:
 def _without_credits(text: str) -> str:
     """One pattern for both would be tried at every letter."""
     *leads, rest = MENTION.split(text)
-    credits = (_CREDIT.search(lead, len(lead) - len("via: ")) for lead in leads)
-    return "".join(a[: c.start()] if c else a for a, c in zip(leads, credits, strict=True)) + rest
+    for number, lead in enumerate(leads):
+        if credit := _CREDIT.search(lead, len(lead) - len("via: ")):
+            leads[number] = lead[: credit.start()]
+    return "".join(leads) + rest
 
 
 def _anchors(words: array[int]) -> tuple[bytes, ...]:

@@ -8,8 +8,9 @@ from typing import Any
 from tocsin.facts.describing import Description, describe, what_and_where
 from tocsin.facts.evidence import Evidence
 from tocsin.facts.feeds import is_feed
+from tocsin.facts.statements import TURNED
 from tocsin.records.event import Event, EventPlace
-from tocsin.records.event_score import STRONG_MAGNITUDE, SUDDEN, Parts, faded, is_credible, judged
+from tocsin.records.event_score import STRONG_MAGNITUDE, SUDDEN, faded, is_credible, judged
 from tocsin.records.fields import LEVELS, Level
 from tocsin.records.ontology import ACTIONABLE
 from tocsin.stages.ranker.arrival import Arrival
@@ -62,9 +63,12 @@ class OpenEvent:
     hazard: str | None = None
     place: EventPlace | None = None
     routine: bool = False
+    recorded: Event | None = None
+    """Its last record, until it changes."""
 
     def add(self, post: Arrival) -> bool:
         """Returns whether the post became evidence."""
+        self.recorded = None
         self._extend(post.id, post.created_at, post.created_at)
         # An old post adds what is left of it by now.
         fresh = 1.0 if post.created_at >= post.clock else faded(1, post.created_at, post.clock)
@@ -83,7 +87,7 @@ class OpenEvent:
             new_author = author not in self.authors.kept
             self.authors.add(author)
         weight = FEED_WEIGHT if post.from_feed else 1.0
-        kept = self.evidence.quote(post, post.bare, post.cleaned, weight)
+        kept = self.evidence.quote(post, post.bare, post.gist, weight)
         if post.distinct or (post.hazard and post.terse):
             self.distinct[
                 voice if post.urgent and post.distinct else min(voice, _VOICE["Medium"])
@@ -93,8 +97,8 @@ class OpenEvent:
             if post.hazard and new_author and fresh > 0.1 and not post.from_feed:
                 self.pace = self.pace or Pace()
                 self.burst = max(self.burst, self.pace.add(post.created_at.timestamp()))
-        if post.distinct or not self.evidence.pools or post.stance in ("denied", "ended"):
-            kept |= self.evidence.report(post, weight)
+        if post.distinct or not self.evidence.pools or post.stance in TURNED:
+            kept |= self.evidence.report(post, post.located, weight)
         newly = post.event_confirmed and not self.confirmed
         self.confirmed |= post.event_confirmed
         self.parent_id = post.parent_id
@@ -106,15 +110,15 @@ class OpenEvent:
         return kept
 
     def review(self) -> None:
-        self.reviewed = self.size
-        self.hazard, self.place = what_and_where(self.evidence)
+        self.reviewed, self.recorded = self.size, None
+        self.hazard, self.place = self.evidence.of_samples(what_and_where)
         distinct = sum(self.distinct)
         self.routine = (
             distinct >= FEED_POSTS
             and self.burst < SUDDEN
             and 4 * self.unusual_posts < distinct
             and (self.last_seen - self.first_seen).total_seconds() >= STEADY_SECONDS
-            and (2 * self.feed_posts >= distinct or is_feed(self.evidence))
+            and (2 * self.feed_posts >= distinct or self.evidence.of_samples(is_feed))
         )
 
     def absorb(self, other: OpenEvent) -> None:
@@ -194,60 +198,48 @@ class OpenEvent:
                 level = max(level, 2)
         return LEVELS[level]
 
-    def record(self, closed: bool = False) -> Event:
-        about, voices = describe(self.evidence), self.voices()
-        low, medium, high, critical = self.levels
-        parts = Parts(
-            self.confirmed,
-            self.size,
-            self.first_seen,
-            self.last_seen,
-            self.clock,
-            round(self.growth, 4),
-            (low, medium, high, critical),
-            voices,
-            about.figures,
-            self.actionable,
-            self.authors.count if self.authors else None,
-            round(self.burst, 2),
-            about.hazard,
-            self.routine,
-            about.disputed,
-            "ended" if about.ended else "active",
-        )
-        standing = judged(parts, self.clock)
-        return Event(
+    def record(self) -> Event:
+        about, (low, medium, high, critical) = describe(self.evidence), self.levels
+        event = self.recorded = Event(
+            event_id=self.event_id,
             confirmed=self.confirmed,
+            closed=False,
             size=self.size,
             first_seen=self.first_seen,
             last_seen=self.last_seen,
-            clock=self.clock,
-            growth=parts.growth,
-            levels=(low, medium, high, critical),
-            voices=voices,
-            figures=about.figures,
-            actionable=self.actionable,
-            authors=parts.authors,
-            burst=parts.burst,
-            hazard=about.hazard,
-            routine=self.routine,
-            disputed=about.disputed,
-            status=standing.status,
-            event_id=self.event_id,
-            closed=closed,
             title=about.title,
             keywords=about.keywords,
-            headline=about.headline,
-            place=about.place,
-            score=standing.score,
-            reasons=standing.reasons,
+            score=0.0,
+            reasons=(),
             level=self.level(about),
+            levels=(low, medium, high, critical),
+            actionable=self.actionable,
             types=tuple(sorted(self.types, key=self.types.__getitem__, reverse=True)[:MAIN_TYPES]),
             first_post_id=self.first_post_id,
+            clock=self.clock,
             parent_id=self.parent_id,
+            growth=round(self.growth, 4),
             developments=self.developments.listed() if self.size >= LARGE else (),
+            headline=about.headline,
+            hazard=about.hazard,
+            place=about.place,
+            figures=about.figures,
+            status="ended" if about.ended else "active",
+            routine=self.routine,
+            authors=self.authors.count if self.authors else None,
+            disputed=about.disputed,
             held_alerts=self.held_alerts,
+            voices=self.voices(),
+            burst=round(self.burst, 2),
         )
+        standing = judged(event, self.clock)
+        event.score, event.status, event.reasons = standing.score, standing.status, standing.reasons
+        return event
+
+    def closing_record(self) -> Event:
+        event = object.__new__(Event)  # `replace` takes ten times as long.
+        event.__dict__ = vars(self.recorded or self.record()) | {"closed": True}
+        return event
 
     def dump(self) -> dict[str, Any]:
         values = {name: getattr(self, name) for name in _FIELDS}
@@ -274,8 +266,9 @@ class OpenEvent:
     def _extend(self, first_post_id: str, first_seen: datetime, last_seen: datetime) -> None:
         if first_seen < self.first_seen:
             self.first_post_id, self.first_seen = first_post_id, first_seen
-        self.last_seen = max(self.last_seen, last_seen)
+        if last_seen > self.last_seen:
+            self.last_seen = last_seen
 
 
-_FIELDS = [own.name for own in fields(OpenEvent)]
+_FIELDS = [own.name for own in fields(OpenEvent) if own.name != "recorded"]
 _COUNTS = ("size", "feed_posts", "unusual_posts", "actionable")

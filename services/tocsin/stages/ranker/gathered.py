@@ -7,7 +7,7 @@ from tocsin.facts import tolls
 from tocsin.facts.addresses import place_key
 from tocsin.facts.evidence import gives_figures
 from tocsin.facts.feeds import is_feed
-from tocsin.facts.whereabouts import is_wide, resolved
+from tocsin.facts.whereabouts import is_wide
 from tocsin.records.event_score import STRONG_MAGNITUDE, UNCHECKED_TOLL
 from tocsin.records.fields import Level
 from tocsin.stages.ranker.cases import Case, Item
@@ -42,7 +42,7 @@ def _serious(case: Case, event: OpenEvent) -> Iterator[Item]:
     everyday = event.hazard == "crash" and not event.unusual_posts
     if level not in ("High", "Critical") or everyday or (case.post.places and not event.place):
         return
-    if not (situation or event.situation or is_feed(event.evidence)):
+    if not (situation or event.situation or event.evidence.of_samples(is_feed)):
         summary = f"{sum(event.distinct[3:]):,} urgent posts among {event.size:,}"
         yield Item("event", "event", level, f"Serious event: {summary}")
     elif situation and level == "Critical" and not situation.critical:
@@ -58,7 +58,7 @@ def _signs(case: Case, what: str) -> Iterator[Item]:
         if case.is_new("burst", what) and not told:
             case.situation = None
             yield Item("burst", "event", "High", f"Sudden burst of posts: {what}")
-    own = resolved(post.places)
+    own = post.located
     for place in own:
         share = 0.6 if is_wide(place) else 1.0
         weight = case.known.signs.add(post, what, place["name"], share=share).weight
@@ -99,8 +99,10 @@ def toll(case: Case) -> Iterator[Item]:
         least: float = max(TOLL_STEP * last, last + 2 * bool(last))
         if not situation:
             least = FIRST_TOLL if event.hazard and kind != "magnitude" else math.inf
+        if value < least:
+            continue
         index, posts = tolls.best(kind, values)
-        if posts > 1 and values[index] == value >= least:
+        if posts > 1 and values[index] == value:
             situation = case.situation = situation or case.opened()
             situation.tolls[kind] = int(value)
             level: Level = "Critical" if value > UNCHECKED_TOLL else "High"

@@ -5,7 +5,6 @@ import math
 from tocsin.facts.addresses import place_key
 from tocsin.facts.orders import order_in
 from tocsin.facts.statements import sure_stance
-from tocsin.facts.whereabouts import resolved
 from tocsin.records.deletions import deleting_ids
 from tocsin.records.event_score import UNCHECKED_TOLL
 from tocsin.stages.ranker.arrival import Arrival
@@ -46,7 +45,7 @@ def news_of(post: Arrival, event: OpenEvent | None, known: Known) -> tuple[Item,
 
 
 def _case(post: Arrival, event: OpenEvent | None, known: Known) -> Case:
-    now, own = post.created_at.timestamp(), resolved(post.places)
+    now, own = post.created_at.timestamp(), post.located
     hazard, places = post.hazard or (event and event.hazard) or None, own
     situation = known.situations.by_number.get(event.situation or 0) if event else None
     if event and not own and event.place and kindred(hazard, event.hazard):

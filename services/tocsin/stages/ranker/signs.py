@@ -42,7 +42,7 @@ class Signs:
 
     def add(self, post: Arrival, *about: str, share: float = 1.0) -> Sign:
         key, time = digest(*about), post.created_at.timestamp()
-        sign = self.by_key.setdefault(key, Sign())
+        sign = self.by_key.get(key) or self.by_key.setdefault(key, Sign())
         self.by_key.move_to_end(key)
         if len(self.by_key) > HELD:
             self.by_key.popitem(last=False)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import product
 from typing import Any
 
 from tocsin.facts.whereabouts import kilometres
@@ -20,6 +21,7 @@ _KINDRED = (
     {"fire", "explosion", "hazmat"},
     {"crash", "explosion", "collapse"},
 )
+_KINDRED_PAIRS = {pair for kind in _KINDRED for pair in product(kind, kind)}
 _REACH_KM = {"storm": 1500, "flood": 700, "fire": 700, "earthquake": 700, "tsunami": 3000}
 _LOCAL_KM, _STATE_KM = 150, 500
 
@@ -73,7 +75,7 @@ class Situation:
 
 def kindred(hazard: str | None, other: str | None) -> bool:
     """Whether one disaster can be called both."""
-    return hazard == other or any(hazard in kind and other in kind for kind in _KINDRED)
+    return hazard == other or (hazard, other) in _KINDRED_PAIRS
 
 
 class Situations:

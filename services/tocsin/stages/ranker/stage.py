@@ -6,14 +6,13 @@ from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
-from tocsin.facts.statements import opens_with_a_denial
+from tocsin.facts.statements import TURNED
 from tocsin.records.batch import Batch, Control
 from tocsin.records.control import Close, Deletion, Merge, Split
 from tocsin.records.deletions import deleting_ids
-from tocsin.records.headlines import sample_rank
 from tocsin.records.post import chosen
 from tocsin.stages.ranker.alerts import Alerts
-from tocsin.stages.ranker.arrival import COLUMNS, Arrival
+from tocsin.stages.ranker.arrival import Arrival, arrivals
 from tocsin.stages.ranker.duplicates import Duplicates
 from tocsin.stages.ranker.events import OpenEvent
 from tocsin.stages.ranker.quoting import Quoting
@@ -49,35 +48,26 @@ class Ranker:
         batch = rated(batch, self._method).with_(
             clock=[clock or time for clock, time in batch.rows("clock", "created_at")]
         )
-        ranks = batch.derived(sample_rank, batch["id"], batch["priority"])
-        posts = map(Arrival, *map(batch.__getitem__, COLUMNS), batch.bare, batch.cleaned, ranks)
+        # Each step takes the whole batch, which keeps its code and tables in the CPU's caches.
+        posts = arrivals(batch)
+        self._duplicates.mark(posts)
+        self._templates.mark([post for post in posts if post.notable])
         output: list[tuple[int, Control]] = []
         changed: dict[str, OpenEvent] = {}
-        groups: list[str] = []
+        done = 0
         for item in batch.in_order(posts):
             if isinstance(item, Arrival):
-                notable = self._mark(item)
-                groups.append(item.duplicate_group)
+                done += 1
                 if event := self._join(item):
                     changed[event.event_id] = event
-                if notable and (alert := self._alerts.raised_by(item, event)):
-                    output.append((len(groups), alert))
+                telling = item.notable or item.stance in TURNED
+                if telling and (alert := self._alerts.raised_by(item, event)):
+                    output.append((done, alert))
             elif record := self._obey(item, changed):
-                output.append((len(groups), record))
-        output += [(len(groups), event.record()) for event in changed.values()]
+                output.append((done, record))
+        output += [(done, event.record()) for event in changed.values()]
+        groups = [post.duplicate_group for post in posts]
         return replace(batch.with_(duplicate_group=groups), controls=output)
-
-    def _mark(self, post: Arrival) -> bool:
-        """Find what a post repeats. Returns whether it could alert."""
-        notable = post.notable
-        if notable and opens_with_a_denial(post.text):
-            post.stance = "denied"
-        post.duplicate_group, post.distinct = self._duplicates.group(
-            post.text, post.cleaned, post.places, post.stance
-        )
-        if notable:
-            self._templates.mark(post)
-        return notable or post.stance in ("denied", "ended")
 
     def _join(self, post: Arrival) -> OpenEvent | None:
         if post.event_id is None:
@@ -110,7 +100,7 @@ class Ranker:
                 return record
             case Close() if record.event_id in self._events:
                 changed.pop(record.event_id, None)
-                return self._close(record.event_id).record(closed=True)
+                return self._close(record.event_id).closing_record()
         return None
 
     def _forget(self, deleted: str) -> Iterator[OpenEvent]:

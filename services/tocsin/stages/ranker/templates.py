@@ -1,14 +1,16 @@
 """Posts that share most of their words: a feed's form, or one call copied with junk added."""
 
-from collections import Counter, OrderedDict
+from collections import OrderedDict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
+from functools import lru_cache
+from itertools import filterfalse, pairwise
 from typing import Any
 from zlib import crc32
 
 from tocsin.facts.addresses import address_parts, streets
 from tocsin.stages.ranker.arrival import Arrival
-from tocsin.stages.ranker.duplicates import VERDICTS, checksums, origin_of
+from tocsin.stages.ranker.duplicates import MOST_WORDS, VERDICTS, checksums, origin_of
 from tocsin.text.words import gist
 
 HELD, WORDINGS = 2000, 32
@@ -46,64 +48,85 @@ class Templates:
     def __init__(self) -> None:
         self._templates: OrderedDict[int, Template] = OrderedDict()
         self._by_pair: dict[tuple[int, int], int] = {}
+        self._pairs: dict[int, dict[tuple[int, int], int]] = {}
+        """Each template's entries for `_by_pair`."""
         self._made = 0
 
-    def mark(self, post: Arrival) -> None:
+    def mark(self, posts: Sequence[Arrival]) -> None:
         """Set `from_feed`, and put a mere variant into the group of the post that it copies."""
-        said = gist(post.text, post.cleaned).split()
-        named = set(gist(" ".join(place["text"] for place in post.places)).split())
-        fixed = [word for word in said if word.isalpha() and word not in named]
-        if len(fixed) < LEAST_SHARED:
-            return
-        template = self._find(checksums(" ".join(fixed)).tolist())
-        numbers = [word for word in said if not word.isalpha()]
-        if numbers and not (post.needs or post.grave):
-            filling = crc32(" ".join(numbers).encode())
-            if len(template.fillings) < FEED_FILLINGS and filling not in template.fillings:
-                template.fillings.append(filling)
-            post.from_feed = len(template.fillings) == FEED_FILLINGS
-        if post.urgent or post.needs:
-            _fold(post, template.wordings, set(checksums(" ".join(said))))
+        fixed = list(map(_fixed_words, posts))
+        templates = [self._find(words) if len(words) >= LEAST_SHARED else None for words in fixed]
+        for post, template in zip(posts, templates, strict=True):
+            if template:
+                _fill(post, template.fillings)
+                if post.urgent or post.needs:
+                    _fold(post, template.wordings)
 
     def _find(self, words: list[int]) -> Template:
-        own, votes = set(words), Counter(map(self._by_pair.get, pairwise(words)))
-        del votes[None]
-        for number, _ in votes.most_common(3):
-            others = set(self._templates[number or 0].words)
-            if len(own & others) >= max(LEAST_SHARED, SHARE * len(own), SHARE * len(others)):
-                return self._touch(number or 0)
+        own, pairs = set(words), list(pairwise(words))
+        votes = list(filter(None, map(self._by_pair.get, pairs)))
+        least = max(LEAST_SHARED, SHARE * len(own))
+        for number in sorted(dict.fromkeys(votes), key=votes.count, reverse=True)[:3]:
+            others = self._templates[number].words
+            if (shared := len(own.intersection(others))) >= least and shared >= SHARE * len(
+                set(others)
+            ):
+                return self._touch(number)
         self._made += 1
         self._templates[self._made] = Template(words)
+        self._pairs[self._made] = dict.fromkeys(pairs, self._made)
         if len(self._templates) > HELD:
-            oldest, template = self._templates.popitem(last=False)
-            for pair in pairwise(template.words):
-                if self._by_pair.get(pair) == oldest:
+            oldest, _ = self._templates.popitem(last=False)
+            for pair in self._pairs.pop(oldest):
+                if self._by_pair[pair] == oldest:
                     del self._by_pair[pair]
         return self._touch(self._made)
 
     def _touch(self, number: int) -> Template:
         """A pair leads to the template that used it last, which their order alone can restore."""
         self._templates.move_to_end(number)
-        template = self._templates[number]
-        self._by_pair.update(dict.fromkeys(pairwise(template.words), number))
-        return template
+        self._by_pair.update(self._pairs[number])
+        return self._templates[number]
 
     def dump(self) -> list[tuple[int, Template]]:
         return list(self._templates.items())
 
     def load(self, saved: list[Any]) -> None:
-        self._templates, self._by_pair = OrderedDict(), {}
+        self._templates, self._by_pair, self._pairs = OrderedDict(), {}, {}
         for number, values in saved:
             values["wordings"] = [Wording(**wording) for wording in values["wordings"]]
             self._templates[number] = Template(**values)
+            self._pairs[number] = dict.fromkeys(pairwise(values["words"]), number)
             self._touch(number)
         self._made = max(self._templates, default=0)
 
 
-def _fold(post: Arrival, wordings: list[Wording], words: set[int]) -> None:
+def _fixed_words(post: Arrival) -> list[int]:
+    """Checksums of its words, without numbers and places."""
+    named = {word for place in post.places for word in _words_of(place["text"])}
+    words = filter(str.isalpha, post.gist.split())
+    return [crc32(word.encode()) for word in words if word not in named][:MOST_WORDS]
+
+
+@lru_cache(4096)
+def _words_of(name: str) -> list[str]:
+    return gist(name).split()
+
+
+def _fill(post: Arrival, fillings: list[int]) -> None:
+    numbers = " ".join(filterfalse(str.isalpha, post.gist.split()))
+    if numbers and not (post.needs or post.grave):
+        filling = crc32(numbers.encode())
+        if len(fillings) < FEED_FILLINGS and filling not in fillings:
+            fillings.append(filling)
+        post.from_feed = len(fillings) == FEED_FILLINGS
+
+
+def _fold(post: Arrival, wordings: list[Wording]) -> None:
+    words, its_streets = set(checksums(post.gist)), streets(post.text)
     named = [place for place in post.places if place["start"] is not None]
-    address = set(checksums(gist(" ".join(address_parts(post.text, named)))))
-    count = len(streets(post.text))
+    address = set(checksums(gist(" ".join(address_parts(post.text, named, its_streets)))))
+    count = len(its_streets)
     figures = [figure["value"] for figure in post.figures]
     marks = crc32(str((origin_of(post.places), figures, sorted(words & VERDICTS))).encode())
     for known in wordings:
