@@ -1,5 +1,6 @@
 """Which of the figures that posts give is the best current one."""
 
+from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
@@ -30,12 +31,13 @@ def best(kind: str, values: Sequence[float]) -> tuple[int, int]:
         counts = Counter(values)
         chosen = max(counts, key=lambda value: (counts[value], value))
         return _newest(values, chosen), sum(abs(value - chosen) <= 0.3 for value in values)
-    support = {v: sum(v / CLOSE <= other <= v * CLOSE for other in values) for v in values}
+    rising = sorted(values)
+    support = {v: bisect_right(rising, v * CLOSE) - bisect_left(rising, v / CLOSE) for v in values}
     enough = max(2, len(values) // 6)
     if borne_out := [value for value, count in support.items() if count >= enough]:
         chosen = max(borne_out)
     else:
-        chosen = sorted(values)[(len(values) - 1) // 2]
+        chosen = rising[(len(values) - 1) // 2]
     later = values[_newest(values, chosen) + 1 :]
     chosen = max([chosen, *(value for value in later if value <= STEP * chosen + 2)])
     if len(values) > NEWEST and CLOSE * max(values[-NEWEST:]) < chosen:
@@ -46,7 +48,7 @@ def best(kind: str, values: Sequence[float]) -> tuple[int, int]:
 
 
 def _newest(values: Sequence[float], value: float) -> int:
-    return max(n for n, other in enumerate(values) if other == value)
+    return len(values) - 1 - values[::-1].index(value)
 
 
 def is_aside(value: float, known: Iterable[float]) -> bool:

@@ -54,7 +54,8 @@ class Store(Queries):
         self._add_events(kinds[Event])
         self._merge(wholes(kinds[Merge]))
         self._split(kinds[Split], batch)
-        self._insert("alerts", ALERTS, _columns(ALERTS, kinds[Alert]))
+        if kinds[Alert]:
+            self._insert("alerts", ALERTS, _columns(ALERTS, kinds[Alert]))
         self._put("rejections", *((bad.origin, bad.reason) for bad in kinds[Rejection]))
         if self._lacks_posts():
             changed = [record.event_id for record in kinds[Event] + kinds[Merge]]
@@ -101,11 +102,16 @@ class Store(Queries):
 
     def _add_events(self, events: list[Event]) -> None:
         """A lone post's event closes just as it began, so its row can stay."""
-        lone = [event.event_id for event in events if event.closed and event.size == 1]
-        unchanged = self._present("events", "event_id", lone)
-        columns = _columns(EVENTS, [event for event in events if event.event_id not in unchanged])
-        sizes = [[(one.development, one.size) for one in own] for own in columns["developments"]]
-        self._insert("events", EVENTS, columns | {"developments": sizes})
+        if lone := [event.event_id for event in events if event.closed and event.size == 1]:
+            unchanged = self._present("events", "event_id", lone)
+            events = [event for event in events if event.event_id not in unchanged]
+        if events:
+            columns = _columns(EVENTS, events)
+            sizes = [
+                own and [(one.development, one.size) for one in own]
+                for own in columns["developments"]
+            ]
+            self._insert("events", EVENTS, columns | {"developments": sizes})
 
     def _merge(self, wholes: dict[str, str]) -> None:
         if wholes:
@@ -180,4 +186,5 @@ class Store(Queries):
 
 
 def _columns(table: Table, records: Sequence[Any]) -> dict[str, Sequence[Any]]:
-    return {name: list(map(attrgetter(name), records)) for name in table.names}
+    rows = map(attrgetter(*table.names), records)
+    return dict(zip(table.names, zip(*rows, strict=True), strict=True))

@@ -23,7 +23,7 @@ CREATE TABLE events ({EVENTS.definition()}, {_SERIAL}, UNIQUE (event_id));
 -- An event has no title while all its posts are deleted.
 CREATE VIEW shown_events AS SELECT * FROM events WHERE title IS NOT NULL;
 CREATE TABLE merges (event_id TEXT NOT NULL UNIQUE, merged_into TEXT NOT NULL, {_SERIAL});
-CREATE INDEX merges_by_target ON merges (merged_into);
+CREATE INDEX merges_by_target ON merges (merged_into, event_id);
 -- The posts of this development of `split_from` have been given `event_id`.
 CREATE TABLE splits (development INTEGER, event_id TEXT, split_from TEXT, {_SERIAL});
 CREATE INDEX splits_by_development ON splits (development);
@@ -37,4 +37,4 @@ CREATE TABLE deleted_with (id TEXT, post_id TEXT, PRIMARY KEY (id, post_id)) WIT
 CREATE TABLE progress (done INTEGER NOT NULL);
 INSERT INTO progress VALUES (0);
 """
-PARTS = "(SELECT :event UNION SELECT event_id FROM merges WHERE merged_into = :event)"
+PARTS = "(SELECT :event UNION ALL SELECT event_id FROM merges WHERE merged_into = :event)"

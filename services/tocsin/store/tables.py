@@ -18,7 +18,7 @@ def iso(time: datetime) -> str:
 
 
 def as_json(value: object) -> str:
-    return orjson.dumps(value).decode()
+    return "[]" if value == () else orjson.dumps(value).decode()
 
 
 class Form(NamedTuple):
@@ -50,6 +50,8 @@ class Table:
         self._public = [own.name for own in declared(record, To.API)]
         self.exported = [own.name for own in declared(record, To.FILES)]
         self.names = list(self._fields)
+        plain = (str, int, float)
+        self._converted = {name: kind for name, kind in self._kinds.items() if kind not in plain}
 
     def definition(self) -> str:
         """The columns for CREATE TABLE. Their defaults are for a store of an earlier release."""
@@ -69,19 +71,16 @@ class Table:
         return {name: self.read(name, [row[name]])[0] for name in self._public}
 
     def written(self, name: str, values: Sequence[Any]) -> Sequence[Any]:
-        return self._converted(name, values, int, iso, as_json)
+        if not (kind := self._converted.get(name)):
+            return values
+        return _each(int if kind is bool else iso if kind is datetime else as_json, values)
 
     def read(self, name: str, values: Sequence[Any], form: Form = PARSED) -> Sequence[Any]:
         """A column that is not one of the record's stays as it is."""
-        return self._converted(name, values, bool, *form)
-
-    def _converted(
-        self, name: str, values: Sequence[Any], flag: type, time: Any, json: Any
-    ) -> Sequence[Any]:
-        kind = self._kinds.get(name, str)
-        if kind in (str, int, float):
+        if not (kind := self._converted.get(name)):
             return values
-        convert = {bool: flag, datetime: time}.get(kind, json)
-        if None not in values:
-            return list(map(convert, values))
-        return [None if value is None else convert(value) for value in values]
+        return _each(bool if kind is bool else form.time if kind is datetime else form.json, values)
+
+
+def _each(convert: Callable[[Any], Any], values: Sequence[Any]) -> list[Any]:
+    return [None if value is None else convert(value) for value in values]
