@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from typing import NamedTuple, get_args
 
 from tocsin.facts import hazards, tolls, whereabouts
-from tocsin.facts.evidence import LATEST, Evidence, Quote, Read
+from tocsin.facts.evidence import ESTIMATE, LATEST, Evidence, Quote, Read
 from tocsin.facts.orders import order_in
 from tocsin.records.details import Figure
 from tocsin.records.event import EventFigure, EventPlace
@@ -48,6 +48,8 @@ def describe(evidence: Evidence) -> Description:
         # Among many reports, a figure that only one gives is more likely an aside.
         borne_out = [f for f in figures if f["posts"] > 1 or len(latest) < LATEST]
         line = headline_of(what, place, borne_out)
+        if line == what:  # "Fire" alone tells nothing.
+            line = _shortened(f"{what}: {title}" if title else what)
     elif (
         place
         and len(pools.get("serious", ())) >= hazards.SERIOUS_POSTS
@@ -117,7 +119,9 @@ def _figures(
         ]
         if not reports or (kind == "magnitude" and hazard not in ("earthquake", "tsunami")):
             continue
-        index, posts = tolls.best(kind, [report.figures[kind] for report in reports])
+        guesses = evidence.pools.get(ESTIMATE, ()) if kind == "dead" else ()
+        estimates = [report.figures[ESTIMATE] for report in guesses]
+        index, posts = tolls.best(kind, [report.figures[kind] for report in reports], estimates)
         source = reports[index]
         if len(reports) < 3 and len(latest) == LATEST and source.time < latest[0].time:
             continue  # Many reports have come since, and none has given it.

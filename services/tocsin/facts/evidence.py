@@ -8,7 +8,7 @@ from itertools import chain
 from operator import attrgetter
 from typing import Any, Protocol
 
-from tocsin.facts.statements import TURNED, is_feared, sure_stance
+from tocsin.facts.statements import TURNED, is_estimated, is_feared, sure_stance
 from tocsin.facts.tolls import CLAIMS, is_aside, is_grave
 from tocsin.facts.whereabouts import resolved
 from tocsin.records.deletions import deleting_ids
@@ -18,6 +18,8 @@ from tocsin.records.headlines import SAMPLE_POSTS, TITLE_CHARACTERS, as_title, t
 
 LOCATED, LATEST = 40, 40
 MOST_PLACES = 8
+ESTIMATE = "estimate"
+"""A kind of figure that only evidence has: a number of dead that is feared or estimated."""
 _SAMPLED = {"located": LOCATED, "serious": SAMPLE_POSTS, "magnitude": CLAIMS}
 """These pools are samples of an event's whole life. The others hold its newest posts."""
 
@@ -148,6 +150,9 @@ class Evidence:
     def _figures(self, post: Read) -> dict[str, float]:
         stated = post.figures if gives_figures(post) else ()
         figures = {f["kind"]: f["value"] for f in stated if not is_feared(post.text, f)}
+        for figure in stated:
+            if figure["kind"] == "dead" and is_estimated(post.text, figure):
+                figures[ESTIMATE] = figure["value"]
         return {
             kind: value
             for kind, value in figures.items()

@@ -4,11 +4,14 @@ from collections import Counter
 from collections.abc import Sequence
 
 from tocsin.facts.evidence import Evidence, Quote, Report
+from tocsin.text.cleaning import HASHTAG
+from tocsin.text.words import words
 
 SHARE = 0.3
 LARGE_SHARE, LARGE_VOTES = 0.12, 6
 """A smaller share will do if it is this many posts: most of a large event is comment."""
 SERIOUS_POSTS, URGENT_POSTS = 10, 3
+SPAM_POSTS, SPAM_HASHTAGS = 3, 5
 
 _NAMED_BY = {
     "flood": "flood floods flooding flooded",
@@ -23,7 +26,7 @@ _NAMED_BY = {
     "crash": "crash crashed crashes derailment derailed derails collision",
     "collapse": "collapse collapsed collapses",
 }
-_WORDS_OF = {hazard: set(words.split()) for hazard, words in _NAMED_BY.items()}
+_WORDS_OF = {hazard: set(names.split()) for hazard, names in _NAMED_BY.items()}
 _NAMES = {"hazmat": "Hazardous release", "volcano": "Volcanic eruption"}
 _FINER = {
     "storm": {kind: kind for kind in ("hurricane", "typhoon", "cyclone", "tornado", "blizzard")},
@@ -45,12 +48,26 @@ def hazard_of(evidence: Evidence) -> str | None:
             if not _WORDS_OF[hazard].isdisjoint(quote.words):
                 shares[hazard] += 1 / len(quotes)
     hazard = max(shares, key=shares.__getitem__)
+    if _is_only_a_hashtag(hazard, evidence):
+        return None
     # However much sympathy there is, its serious posts speak for it.
     enough = len(serious) >= SERIOUS_POSTS or sum(r.urgent for r in serious) >= URGENT_POSTS
     if enough and 2 * sum(bool(report.hazard) for report in serious) >= len(serious):
         return hazard
     large = len(given) >= LARGE_VOTES and shares[hazard] >= LARGE_SHARE
     return hazard if large or len(given) >= SHARE * len(posts) else None
+
+
+def _is_only_a_hashtag(hazard: str, evidence: Evidence) -> bool:
+    """Spam lists the trending hashtags. Of a real event, some post tells in its own words."""
+    names = _WORDS_OF.get(hazard, set())
+    naming = [quote.text for quote in evidence.quotes if not names.isdisjoint(quote.words)]
+    stuffed = sum(text.count("#") >= SPAM_HASHTAGS for text in naming)
+    return (
+        stuffed >= max(SPAM_POSTS, len(naming) / 3)
+        and not any(report.urgent or report.figures for report in evidence.pools.get("serious", ()))
+        and all(names.isdisjoint(words(HASHTAG.sub("", text).casefold())) for text in naming)
+    )
 
 
 def name_of(hazard: str, quotes: Sequence[Quote]) -> str:

@@ -43,6 +43,7 @@ _ASKING = re.compile(
     r"(?:help|rescue|water|food|shelter|medic\w+|doctor))\b"
 )
 _FEARED = re.compile(r"(?i)\b(?:fear(?:s|ed)?|could|might|may (?:be|have|reach)|expected|up to)\b")
+_ESTIMATED = re.compile(rf"{_FEARED.pattern}|\b(?:estimat|believed|as many as)")
 _APPEAL = re.compile(r"(?i)\b(?:donat|fundrais|gofundme|pray|charity)")
 
 
@@ -69,9 +70,17 @@ def sure_stance(text: str, stance: str | None) -> str | None:
 
 def is_feared(text: str, figure: Figure) -> bool:
     """Whether a toll is a fear or a forecast."""
+    return figure["kind"] != "magnitude" and _hedges(_FEARED, text, figure)
+
+
+def is_estimated(text: str, figure: Figure) -> bool:
+    """Whether a toll is feared, or at best a guess."""
+    return _hedges(_ESTIMATED, text, figure)
+
+
+def _hedges(words: re.Pattern[str], text: str, figure: Figure) -> bool:
     start = text.find(figure["text"])
-    end = start + len(figure["text"])
-    return figure["kind"] != "magnitude" and bool(_FEARED.search(text, max(0, start - 25), end))
+    return bool(words.search(text, max(0, start - 25), start + len(figure["text"])))
 
 
 def is_call(text: str, places: Sequence[Place], needs: Sequence[str], level: str | None) -> bool:

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 
 from tocsin.records.details import Figure
 from tocsin.records.event_score import STRONG_MAGNITUDE
@@ -13,19 +13,23 @@ NEWEST, WELL_KNOWN = 8, 4
 CLOSE = 1.25
 """A figure bears another out if it is within this factor."""
 STEP = 1.5
+AGAINST_AN_ESTIMATE = 3
 
 
-def best(kind: str, values: Sequence[float]) -> tuple[int, int]:
+def best(kind: str, values: Sequence[float], estimates: Container[float] = ()) -> tuple[int, int]:
     """The index of the value to go by, and how many bear it out. The newest value comes last.
 
     A toll is the highest that several posts give, since stale copies keep repeating lower ones. It
     follows a lone new post only by a small step, so one wild figure changes nothing. It falls when
-    none of the newest posts gives it any more, and most of them agree.
+    none of the newest posts gives it any more, and most of them agree. A figure that some posts
+    give as an estimate is one in all, and falls sooner: to a new count that three later posts give.
 
     >>> best("dead", [3, 5, 5, 3, 5000]), best("dead", [40, 41, 41, 52])
     ((2, 2), (3, 1))
     >>> best("dead", [70, 70, 60, 14, 12, 14, 14, 14, 15, 14, 15])
     (10, 8)
+    >>> best("dead", [20, 900, 900, 300, 310, 300], estimates=[900])
+    (4, 3)
     """
     if kind == "magnitude":
         counts = Counter(values)
@@ -40,6 +44,11 @@ def best(kind: str, values: Sequence[float]) -> tuple[int, int]:
         chosen = rising[(len(values) - 1) // 2]
     later = values[_newest(values, chosen) + 1 :]
     chosen = max([chosen, *(value for value in later if value <= STEP * chosen + 2)])
+    if later and chosen in estimates:
+        (index, posts), earlier = best(kind, later), values[: -len(later)]
+        is_new = all(later[index] > value for value in earlier if CLOSE * value < chosen)
+        if posts >= AGAINST_AN_ESTIMATE and is_new:
+            return len(earlier) + index, posts
     if len(values) > NEWEST and CLOSE * max(values[-NEWEST:]) < chosen:
         index, posts = best(kind, values[-NEWEST:])
         if 2 * posts > NEWEST:

@@ -40,6 +40,28 @@ def test_a_feared_toll_and_an_opinions_are_not_the_events(store):
     assert event.figures == []
 
 
+def test_a_hazard_with_no_place_or_toll_is_headed_with_the_title():
+    event = through(Ranker(), [post(0, "Smoke over the old mill", hazard="fire")])[-1]
+    assert event.headline == "Fire: Smoke over the old mill"
+
+
+@pytest.mark.parametrize(
+    ("hedge", "later", "toll"),
+    [("feared", 400, 400), ("estimated", 400, 400), ("", 400, 900), ("feared", 20, 900)],
+)
+def test_an_estimate_gives_way_to_a_new_count_but_not_to_a_stale_one(hedge, later, toll):
+    claims = [(20, ""), (900, hedge), *[(900, "")] * 4, *[(later, "")] * 3]
+    posts = [post(n, f"{words(n)}: {v} {how} dead", dead=v) for n, (v, how) in enumerate(claims)]
+    assert through(Ranker(), posts)[-1].headline == f"Flood: {toll} dead"
+
+
+@pytest.mark.parametrize(("last", "hazard"), [("Shoes on sale", None), ("Floods here", "flood")])
+def test_a_hazard_that_is_only_one_of_many_hashtags_is_not_the_events(last, hazard):
+    texts = [*map(words, range(6)), last]
+    posts = [post(n, f"{text} #cup #flood #music #viral #Lesko") for n, text in enumerate(texts)]
+    assert through(Ranker(), posts)[-1].hazard == hazard
+
+
 def test_another_countrys_toll_is_not_the_events_and_a_later_update_is(store):
     abroad = [post(60 + n, f"{words(n + 20)} in Lesko: 90 dead", dead=90) for n in range(2)]
     own = [post(70 + dead, f"{words(dead + 30)}: {dead} dead", dead=dead) for dead in (2, 3)]
@@ -176,7 +198,7 @@ def test_a_deletion_takes_its_places_figures_and_lines(store, tmp_path, closed):
     store.add(through(ranker, [Close(event_id=A)] * closed + [Deletion(id=gone.id)]))
 
     (event,) = store.events()
-    assert (event.headline, event.place, event.figures) == ("Flood", None, [])
+    assert (event.headline, event.place, event.figures) == (f"Flood: {event.title}", None, [])
     assert next(store.alerts()).place is None
     left = (
         store.brief(A),
