@@ -24,6 +24,7 @@ _KINDRED = (
 _KINDRED_PAIRS = {pair for kind in _KINDRED for pair in product(kind, kind)}
 _REACH_KM = {"storm": 1500, "flood": 700, "fire": 700, "earthquake": 700, "tsunami": 3000}
 _LOCAL_KM, _STATE_KM = 150, 500
+_WIDE = ("state", "region")
 
 
 @dataclass(slots=True)
@@ -62,12 +63,11 @@ class Situation:
             self.anchors.append(own)
 
     def reaches(self, place: EventPlace) -> bool:
+        usual = _REACH_KM.get(self.hazard or "", _LOCAL_KM)
         for country, lat, lon, kind in self.anchors:
-            kinds = {kind, place["kind"]}
-            if "country" in kinds and country == place["country"]:
+            if country == place["country"] and "country" in (kind, place["kind"]):
                 return True
-            reach = _REACH_KM.get(self.hazard or "", _LOCAL_KM)
-            reach += _STATE_KM * (not kinds.isdisjoint(("state", "region")))
+            reach = usual + _STATE_KM * (kind in _WIDE or place["kind"] in _WIDE)
             if kilometres(lat, lon, place["lat"], place["lon"]) <= reach:
                 return True
         return False

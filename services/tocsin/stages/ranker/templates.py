@@ -104,8 +104,8 @@ class Templates:
 def _fixed_words(post: Arrival) -> list[int]:
     """Checksums of its words, without numbers and places."""
     named = {word for place in post.places for word in _words_of(place["text"])}
-    words = filter(str.isalpha, post.gist.split())
-    return [crc32(word.encode()) for word in words if word not in named][:MOST_WORDS]
+    words = filterfalse(named.__contains__, filter(str.isalpha, post.gist.split()))
+    return list(map(crc32, map(str.encode, words)))[:MOST_WORDS]
 
 
 @lru_cache(4096)
