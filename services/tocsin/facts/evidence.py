@@ -149,7 +149,9 @@ class Evidence:
 
     def _figures(self, post: Read) -> dict[str, float]:
         stated = post.figures if gives_figures(post) else ()
-        figures = {f["kind"]: f["value"] for f in stated if not is_feared(post.text, f)}
+        figures: dict[str, float] = {
+            f["kind"]: f["value"] for f in stated if not is_feared(post.text, f)
+        }
         for figure in stated:
             if figure["kind"] == "dead" and is_estimated(post.text, figure):
                 figures[ESTIMATE] = figure["value"]
