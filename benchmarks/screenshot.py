@@ -1,36 +1,29 @@
-"""Makes the picture of the board in the docs, from a replay of the demo's posts."""
+"""Makes the docs' pictures of the board and its map, from the demo's posts."""
 
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from playwright.sync_api import expect
 
-from harness.broker import Broker
 from harness.browsing import chromium, tab
-from harness.commands import read_lines
+from harness.commands import command
 from harness.dashboards import Dashboard
-from harness.deployment import Deployment, eventually
-from tocsin.samples import DEMO
 
-PICTURE = Path(__file__).parents[1] / "docs" / "dashboard.png"
+DOCS = Path(__file__).parents[1] / "docs"
+PICTURES = {"dashboard.png": ("events", ".event"), "map.png": ("map", ".marker")}
+"""Each one's view, and what shows that the view is ready."""
 
 
 def main():
     with TemporaryDirectory() as scratch:
-        folder = Path(scratch)
-        with Broker(folder) as broker, Deployment(broker, folder, stream="demo") as stream:
-            stream.serve("all")
-            stream.command("replay", DEMO)
-            with (
-                Dashboard(folder / "board", *stream.options) as board,
-                chromium() as browser,
-                tab(browser, viewport={"width": 1280, "height": 720}) as page,
-            ):
-                eventually(lambda: board.get("overview")["posts"] == len(read_lines(DEMO)))
-                eventually(lambda: not any(board.get("overview")["health"]["lag"].values()))
-                page.goto(board.url)
-                expect(page.locator(".event").first).to_be_visible()
-                page.screenshot(path=PICTURE)
+        results = Path(scratch) / "demo"
+        command("demo", "--out", results)
+        with Dashboard(Path(scratch) / "board", results) as board, chromium() as browser:
+            for name, (view, ready) in PICTURES.items():
+                with tab(browser, viewport={"width": 1280, "height": 720}) as page:
+                    page.goto(f"{board.url}#/{view}", wait_until="networkidle")
+                    expect(page.locator(ready).first).to_be_visible()
+                    page.screenshot(path=DOCS / name)
 
 
 if __name__ == "__main__":

@@ -26,7 +26,7 @@ def chromium():
 
 @contextmanager
 def firefox(program):
-    """Mozilla's own build, through WebDriver BiDi. See docs/dashboard.md for the versions."""
+    """Mozilla's own build, through WebDriver BiDi. See docs/architecture.md for the versions."""
     expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright, TemporaryDirectory() as folder:
         saving = {"browser.download.dir": folder, "browser.download.folderList": 2}
