@@ -1,7 +1,7 @@
 """Build the benchmarks' corpora from clones of their public copies, and check each file's SHA-256.
 
 It downloads nothing. For a clone that is missing, it prints the command that gets it. Most of the
-texts may not be passed on, so keep OUT outside any repository.
+texts may not be passed on, so never commit what it writes.
 """
 
 import argparse
