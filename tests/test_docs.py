@@ -90,10 +90,11 @@ def test_every_option_in_the_manual_exists():
         for subcommand in getattr(command, "commands", {}).values():
             yield from options(subcommand)
 
-    of_other_programs = {"--help", "--profile", "--build", "--scale", "--target", "--torch-backend"}
+    of_docker = {"--profile", "--build", "--scale"}
+    of_installers = {"--target", "--editable", "--torch-backend"}
     manual = [page for page in PAGES if page.stem not in ("benchmarks", "speed")]
     named = {name for page in manual for name in re.findall(r"--[a-z][a-z-]+", page.read_text())}
-    assert named - of_other_programs - set(options(get_command(cli.app))) == set()
+    assert named - of_docker - of_installers - {"--help", *options(get_command(cli.app))} == set()
 
 
 @pytest.mark.parametrize(
