@@ -39,7 +39,9 @@ ASTRAY = 0.3
 """The share of runs with lax rules and a wrong calibration, which show what a muddled event is."""
 DRAWS = (20, 30, 100, 30)
 """Scales how many examples are drawn for each scorer."""
-ANCHOR = 0.02
+CHATTER = 0.3
+"""How much it matters that chatter joins an event, beside a post of another event doing so."""
+ANCHOR = 0.001
 """What it costs to move a weight that was fitted before, on streams that may not be among these."""
 
 
@@ -62,7 +64,7 @@ def labelled_stream(calibration: Calibration, posts: Sequence[Post]) -> Labelled
 
 
 def fit_scorers(
-    streams: Sequence[LabelledStream], start: Weights, seed: int = 0, steps: int = 500
+    streams: Sequence[LabelledStream], start: Weights, seed: int = 0, steps: int = 2500
 ) -> Weights:
     """Better weights for a `Tracker` than these. Each round takes `steps`."""
     torch.manual_seed(seed)
@@ -80,9 +82,7 @@ def fit_scorers(
 def _run(stream: LabelledStream, weights: Weights, chance: np.random.Generator) -> Scratch:
     """The reports and the questions of one run."""
     calibration = stream.calibration
-    rules = Rules(
-        calibration.gain, least=-np.inf, asked=-np.inf, distant=0.0, apart=len(stream.labels)
-    )
+    rules = Rules(calibration.gain, least=-np.inf, distant=0.0, apart=len(stream.labels))
     if chance.random() < ASTRAY:
         slack = -2.5 * chance.random()
         rules = rules._replace(gain=rules.gain * chance.uniform(0.8, 1.4), join=slack, merge=slack)
@@ -112,12 +112,13 @@ def _answers(labels: list[str | None], scratch: Scratch) -> Array:
         done, label, own, size = reported, labels[k], members[event], members[event].total()
         # Chatter belongs with nothing, not even other chatter.
         if scorer == JOIN and label is None:
-            found.append((0, 1 if own[None] < size else idle))
+            found.append((0, CHATTER if own[None] < size else idle))
         elif scorer == JOIN:
             found.append((own[label] / size, 1 + EARLY / (1 + earlier[label])))
         elif scorer != CONFIRM:
             shared = sum(n * members[other][name] for name, n in own.items() if name is not None)
-            found.append((shared / size / members[other].total(), min(size, 100) ** 0.5))
+            matters = min(size, 100) ** 0.5 * (1 - (1 - CHATTER) * own[None] / size)
+            found.append((shared / size / members[other].total(), matters))
         else:
             most = max((n for name, n in own.items() if name is not None), default=0)
             found.append((3 * most >= size, min(1, 10 / size)))
@@ -132,10 +133,11 @@ def _examples(
     for stream in streams:
         scratch = _run(stream, weights, chance)
         questions, (right, matters) = scratch.questions, _answers(stream.labels, scratch)
+        # A stream weighs the root of its length, in which chatter counts for less.
+        length = len(stream.labels) - (1 - CHATTER) * stream.labels.count(None)
         for scorer, part in enumerate(parts):
             rows = np.flatnonzero(questions["scorer"] == scorer)
-            # A stream weighs the root of its length.
-            copies = chance.poisson(matters[rows] * DRAWS[scorer] / len(stream.labels) ** 0.5)
+            copies = chance.poisson(matters[rows] * DRAWS[scorer] / length**0.5)
             rows = rows.repeat(copies)
             part.append((questions["features"][rows], right[rows]))
     return parts

@@ -53,20 +53,18 @@ class Rules(NamedTuple):
     join: float = -1.2
     merge: float = 1.2
     confirm: float = 2.0
-    hindsight: float = 1.0
+    hindsight: float = 0.0
     """The log-odds that each scorer must exceed."""
     routine: float = 5.0
     """What posts that read like routine cost an event in odds of being confirmed. The chatter that
     the scorer learned from holds some real news, so it minds that too little."""
-    rival: float = -4.0
+    rival: float = -2.5
     """The log-odds of joining, above which a post's second choice may merge with its first."""
     least: float = 0.35
     """The likeness of vectors plus that of words, without which no post joins. A stream's first
     posts have few rivals, and the scorer alone would join some that have nothing in common."""
-    asked: float = 0.25
-    """Below this likeness, the scorer is not even asked."""
-    owned: float = 0.0
-    """What a word that only this event uses adds to the likeness."""
+    asks_all: bool = False
+    """Whether the scorers are also asked about events below that likeness, as 0.1.0's were."""
     copy: float = 0.85
     spelling_copy: float = 0.6
     development: float = 0.5
@@ -210,9 +208,8 @@ def _choose(
     for place in range(scratch.current[0].candidates):
         candidate = scratch.candidates[place]
         likeness = candidate.nearest + candidate.words + candidate.near * candidate.hazard / 2
-        likeness += rules.owned * candidate.owned_word
         candidate.odds = -math.inf
-        if likeness > rules.asked:
+        if likeness > rules.least or rules.asks_all:
             candidate.odds = score_join(memory, scratch, weights, rules.gain, rules.distant, place)
         # It may copy a post that is no longer among the recent ones.
         if candidate.nearest > rules.copy and not _is_elsewhere(memory, scratch, candidate.slot):
