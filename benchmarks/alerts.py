@@ -90,7 +90,7 @@ def show(posts, systems):
 
 
 if __name__ == "__main__":
-    given, corpora = corpora_arguments(__doc__, part="held-out", model="fast", released="")
+    given, corpora = corpora_arguments(__doc__, part="held-out", model="standard", released="")
     posts = stream(corpora, held_out=given.part != "tuning")
     systems = {"Tocsin": run(posts, given.model)}
     if given.released:

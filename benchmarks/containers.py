@@ -34,7 +34,7 @@ def contained(service, mounts, environment):
 
 
 def main():
-    given = arguments(__doc__, posts=1500, model="fast")
+    given = arguments(__doc__, posts=1500, model="standard")
     posts = list({post.id: post for post in read_posts(given.files)}.values())[: given.posts]
     services = yaml.safe_load((ROOT / "docker" / "compose.yaml").read_text())["services"]
     with TemporaryDirectory() as name, Broker(folder := Path(name)) as broker, ExitStack() as stack:

@@ -25,7 +25,7 @@ def main():
         rate=5.0,
         pause=3.0,
         minutes=120.0,  # No fault strikes after that.
-        model="fast",  # It must have been fetched: the run has no network.
+        model="standard",  # One to download must have been fetched: the run has no network.
         keep="",  # A new folder for the logs.
     )
     posts, links = read_posts(given.files)[: given.posts], network.Network()

@@ -40,7 +40,7 @@ def disasters(corpora):
 
 
 if __name__ == "__main__":
-    given, corpora = corpora_arguments(__doc__, model="fast", posts=0)
+    given, corpora = corpora_arguments(__doc__, model="standard", posts=0)
     header("Disaster", "Right", "Headline")
     marks = []
     for name, posts in disasters(corpora).items():

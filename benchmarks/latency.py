@@ -24,11 +24,11 @@ def produce_live(stream, rows, rate):
 
 
 if __name__ == "__main__":
-    given = arguments(__doc__, posts=20_000)
+    given = arguments(__doc__, posts=20_000, model="standard")
     posts = distinct(read_posts(given.files))[: given.posts]
     with local_broker() as (broker, folder):
         file = as_file(posts, folder)
-        with pipeline(broker, folder) as stream:
+        with pipeline(broker, folder, "--model", given.model) as stream:
             stream.replay(file)
             entered, seen = delays(stream, len(posts))
             top = len(posts) / (seen.max() - entered.min())
@@ -41,7 +41,7 @@ if __name__ == "__main__":
         print()
         header("Input", "Posts/s", "Median, s", "p99", "Worst")
         for source in ("Live producer", "Replay"):
-            with pipeline(broker, folder) as stream:
+            with pipeline(broker, folder, "--model", given.model) as stream:
                 if source == "Replay":
                     stream.replay(file, "--rate", top / 2)
                 else:

@@ -15,7 +15,7 @@ def wait_until_through(stream, service):
 
 
 def main():
-    given = arguments(__doc__, long=2048, wide=1000, gigabytes=2.0, model="fast")
+    given = arguments(__doc__, long=2048, wide=1000, gigabytes=2.0, model="standard")
     texts, chance = [post.text for post in read_posts(given.files)], random.Random(0)
 
     def words(size):

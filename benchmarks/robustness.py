@@ -98,7 +98,7 @@ PARTS = {part.__name__: part for part in (words, disasters, luzon, chatter, floo
 
 if __name__ == "__main__":
     given, corpora = corpora_arguments(
-        __doc__, models=["fast", "firehose"], parts=[*PARTS], most=20_000
+        __doc__, models=["standard", "firehose"], parts=[*PARTS], most=20_000
     )
     header("Stream", "Preset", "Result")
     for part in given.parts:

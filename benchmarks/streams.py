@@ -7,7 +7,6 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from benchmarks.vectors import load_encoder
 from harness.broker import Broker
 from harness.commands import write_lines
 from harness.deployment import STAGES, Deployment
@@ -17,7 +16,6 @@ from tocsin.runners.kafka.reader import TopicReader
 
 @contextmanager
 def local_broker():
-    load_encoder("fast")
     with TemporaryDirectory() as folder, Broker(folder) as broker:
         yield broker, Path(folder)
 

@@ -16,10 +16,10 @@ class Timed(NamedTuple):
     """Its peak so far, at even times."""
 
 
-def timed(*arguments):
+def timed(*arguments, env=None):
     megabytes, began = [], time.perf_counter()
     with TemporaryFile() as log:
-        process = subprocess.Popen(list(map(str, arguments)), stdout=log, stderr=log)
+        process = subprocess.Popen(list(map(str, arguments)), stdout=log, stderr=log, env=env)
         while process.poll() is None:
             with suppress(IndexError):  # It has just ended.
                 status = Path(f"/proc/{process.pid}/status").read_text()

@@ -6,6 +6,7 @@ from collections import Counter
 import tocsin
 from benchmarks.harness import distinct, read_posts
 from benchmarks.speed.page import Table
+from benchmarks.speed.runs import MODELS
 from tocsin.pipeline import Pipeline
 from tocsin.records.batch import Batch
 from tocsin.runners.local.run import BATCH
@@ -15,7 +16,7 @@ from tocsin.runners.overlap import fewer_collections
 @fewer_collections()
 def measure(corpora, scratch):
     posts, rows = distinct(read_posts(corpora.crisislex(26)))[:10_000], []
-    for model in ("fast", "firehose"):
+    for model in MODELS:
         pipeline, seconds = Pipeline(tocsin.Settings(model=model)), Counter()
         for start in range(0, len(posts), BATCH):
             batch = Batch.of(posts[start : start + BATCH])

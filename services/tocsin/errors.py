@@ -43,10 +43,10 @@ class FormatVersionError(StateMismatchError):
     """Something was stored by a later release."""
 
 
-def missing_extra(purpose: str, package: str = "torch") -> TocsinError:
+def missing_extra(purpose: str, package: str = "torch", extra: str = "train") -> TocsinError:
     return TocsinError(
-        f"{purpose} needs {package}. Install the train extra: "
-        "pip install '.[train]' in the checkout."
+        f"{purpose} needs {package}. Install the {extra} extra: "
+        f"pip install '.[{extra}]' in the checkout."
     )
 
 

@@ -65,3 +65,16 @@ def test_a_stance_needs_its_words(text, stance, sure):
 )
 def test_a_high_post_is_a_call_only_for_particular_people(text, expected):
     assert is_call(text, post(0, text).places, ("water",), "High") == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "denies"),
+    [
+        ("Is it true about the flood? My mum lives by the river and she isn't picking up", False),
+        ("Is the dam story a hoax?", False),
+        ("Has the dam burst? No, it has not.", True),
+        ("Heard that the dam burst? That is false.", True),
+    ],
+)
+def test_a_question_is_no_denial_unless_it_is_answered(text, denies):
+    assert sure_stance(text, "denied") == ("denied" if denies else None)

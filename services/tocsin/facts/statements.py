@@ -26,12 +26,15 @@ _NOT_YET = re.compile(
     r"(?i)(?:(?:\bnot|n['\u2019]t|\b(?:will|soon|be|never))\b[^.!?\n]{0,25}"
     r"|\b(?:until|till|when|once|if|unless|before|hop(?:e|es|ing)|wait\w*)\b[^.!?\n]{0,80})\Z"
 )
-_DENIAL = re.compile(
+_REFUTAL = re.compile(
     r"(?i)\b(?:false|fake|hoax|rumou?rs?|untrue|debunk\w*|den(?:y|ies|ied)|incorrect|unfounded"
     r"|misinformation|contrary|disregard|correction|intact|not (?:true|real|correct)"
-    r"|(?:has|have|did|is|was)(?: not|n['\u2019]t)|there (?:is|was|are|has been) no"
+    r"|there (?:is|was|are|has been) no"
     r"|no (?:truth|evidence|sign|reports?|\w+ (?:at|in|has|was)))\b"
 )
+_NEGATION = re.compile(r"(?i)\b(?:has|have|did|is|was)(?: not|n['\u2019]t)\b")
+_QUESTION = re.compile(r"(?:\A|(?<=[.!?\n]))[^.!?\n]*\?")
+_ANSWER = re.compile(r"(?i)\?\W*(?:no|nope|it)\b")
 _OPENS_WITH_A_DENIAL = re.compile(
     r"(?i)\W{0,4}(?:(?:this|that|it)(?: is|['\u2019]s) )?(?:a )?"
     r"(?:not true|untrue|false(?: alarm)?|fake(?: news)?|hoax|debunked)\s*(?:[:.!,-]|RT\b)"
@@ -62,10 +65,18 @@ def sure_stance(text: str, stance: str | None) -> str | None:
     if opens_with_a_denial(text):
         return "denied"
     if stance == "denied":
-        return stance if _DENIAL.search(text) else None
+        return stance if _denies(text) else None
     if stance == "ended":
         return stance if says(LIFTED, text) or says(_OVER, text) else None
     return stance
+
+
+def _denies(text: str) -> bool:
+    """A question denies nothing, and beside one a plain "not" counts only as its answer."""
+    said = _QUESTION.sub("", text) if "?" in text else text
+    if _REFUTAL.search(said):
+        return True
+    return bool(_NEGATION.search(said) and (said == text or _ANSWER.search(text)))
 
 
 def is_feared(text: str, figure: Figure) -> bool:

@@ -1,4 +1,4 @@
-"""Distilling the shipped table: token vectors whose sum points as `fast`'s vector of a post does."""
+"""Distilling the shipped table: token vectors whose sum over a post points as `fast` does."""
 
 import hashlib
 import random

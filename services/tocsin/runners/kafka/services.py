@@ -11,7 +11,7 @@ from functools import partial
 from threading import Event
 from typing import Any, NoReturn
 
-from tocsin.errors import StateMismatchError, TocsinError
+from tocsin.errors import StateMismatchError, TocsinError, missing_extra
 from tocsin.logs import log
 from tocsin.pipeline import STAGES, StageSpec, for_classifier
 from tocsin.runners.kafka.cluster import Cluster, Offsets
@@ -135,7 +135,7 @@ def _schema_reader(cluster: Cluster, settings: ServiceSettings) -> Callable[[byt
     try:
         from tocsin.runners.kafka.schema_registry import SchemaReader
     except ImportError:
-        raise TocsinError("--schema-registry needs an extra: install 'tocsin[registry]'.") from None
+        raise missing_extra("--schema-registry", "its readers", "registry") from None
     return SchemaReader(cluster, url)
 
 

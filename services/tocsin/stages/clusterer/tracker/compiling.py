@@ -1,5 +1,6 @@
 """The tracker decides post by post, so its steps are compiled with Numba."""
 
+import time
 from collections.abc import Callable
 from contextlib import AbstractContextManager, suppress
 from hashlib import blake2b
@@ -17,6 +18,8 @@ from tocsin.logs import log
 # No step allocates, so reference counting is off: it would take most of the time. There is no
 # fast-math, so that a standby with other vector instructions makes the same decisions.
 _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_STEPS: set[Any] = set()
+_ANNOUNCE_SECONDS = 3.0
 
 
 class _Part(JITCodeLibrary):
@@ -47,7 +50,8 @@ def step[F: Callable[..., Any]](function: F) -> F:
     """A function that only compiled code calls."""
     options: dict[str, Any] = {**_OPTIONS, "no_cpython_wrapper": True}
     options["pipeline_class"] = _PartCompiler
-    return cast(F, numba.njit(function, **options))
+    _STEPS.add(compiled := numba.njit(function, **options))
+    return cast(F, compiled)
 
 
 def entry[F: Callable[..., Any]](function: F) -> F:
@@ -65,19 +69,19 @@ def entry[F: Callable[..., Any]](function: F) -> F:
 
 class _Announcer(Listener):
     def __init__(self, message: str) -> None:
-        self._message: str | None = message
+        self._message, self._done, self._due = message, set[Any](), 0.0
 
     def on_start(self, event: Any) -> None:
-        if self._message:
-            log.info(self._message)
-        self._message = None
+        if time.monotonic() >= self._due:
+            log.info(self._message, step=f"{len(self._done)} of {len(_STEPS)}")
+            self._due = time.monotonic() + _ANNOUNCE_SECONDS
 
     def on_end(self, event: Any) -> None:
-        pass
+        self._done |= {event.data["dispatcher"]} & _STEPS
 
 
 def announcing(message: str) -> AbstractContextManager[None]:
-    """Log the message if anything has to be compiled, which takes a while."""
+    """Log the message and the progress if anything has to be compiled, which takes a while."""
     return install_listener("numba:compile", _Announcer(message))
 
 
