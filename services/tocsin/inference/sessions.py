@@ -53,7 +53,8 @@ def open_session(model: Path | bytes) -> Any:
     options.intra_op_num_threads = 1
     options.log_severity_level = 3
     options.enable_mem_pattern = False  # It keeps a plan for every input shape that it has seen.
-    options.enable_cpu_mem_arena = False  # A shared arena hands one core's buffers to the other.
+    # Without it, each call gets fresh pages, whose faults take a sixth of a transformer's time.
+    options.enable_cpu_mem_arena = True
     return onnxruntime.InferenceSession(
         model, options, providers=["CPUExecutionProvider"], disabled_optimizers=_SLOW_FUSIONS
     )
@@ -71,7 +72,8 @@ class Network:
     ) -> None:
         self._session, self._tokens = session, tokens
         self._inputs = {given.name for given in self._session.get_inputs()}
-        self._pool = ThreadPoolExecutor(threads or usable_cores(), thread_name_prefix="network")
+        self._threads = threads or usable_cores()
+        self._pool = ThreadPoolExecutor(self._threads, thread_name_prefix="network")
 
     def __call__(
         self, posts: Sequence[Sequence[int]], features: NDArray[np.float32] | None = None
@@ -99,4 +101,5 @@ class Network:
                 given["features"] = features[rows]
             return np.asarray(self._session.run(None, given)[0])
 
-        return zip(calls, self._pool.map(call, calls), strict=True)
+        alone = min(self._threads, len(calls)) == 1  # Handing over would only add a wait.
+        return zip(calls, map(call, calls) if alone else self._pool.map(call, calls), strict=True)

@@ -5,13 +5,21 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, partial, reduce
+from hashlib import blake2b
+from operator import iadd
 from pathlib import Path
+from weakref import WeakValueDictionary
 
 from tokenizers import Tokenizer
+from tokenizers.models import WordPiece
+from tokenizers.normalizers import BertNormalizer
+from tokenizers.pre_tokenizers import BertPreTokenizer
 
 from tocsin.text.cleaning import MENTION
+from tocsin.text.kept import Kept
 
+_ASCII_PART = re.compile(r"[a-z0-9]+|.")
 _LETTER = re.compile(r"[^\W\d_]")
 _NOT_LATIN = re.compile(r"[^\W\d_\x00-\u036f\u1d00-\u1eff]")
 _LEAST_PIECES = {"": 250, "CJK": 1500}
@@ -24,15 +32,76 @@ def load_tokenizer(path: Path, threads: int | None) -> Tokenizer:
     return Tokenizer.from_file(str(path))
 
 
+class Tokens:
+    """A tokenizer's ids for texts.
+
+    An uncased BERT's tokenizer reads each word between spaces by itself, so a word is split once.
+    """
+
+    def __init__(self, tokenizer: Tokenizer) -> None:
+        self.tokenizer = tokenizer
+        self._words = None
+        if _reads_word_by_word(tokenizer):
+            added = (token.content for token in tokenizer.get_added_tokens_decoder().values())
+            special = re.compile("|".join(map(re.escape, added)) or "$^", re.IGNORECASE)
+            self._words = Kept(partial(_word_ids, tokenizer, special)).__getitem__
+            self._first, self._last = tokenizer.encode("").ids
+            self._most = tokenizer.truncation["max_length"]
+
+    def __call__(self, texts: Sequence[str]) -> list[list[int]]:
+        if not self._words:
+            return [encoding.ids for encoding in self.tokenizer.encode_batch_fast(list(texts))]
+        found = [reduce(iadd, map(self._words, text.split(" ")), [self._first]) for text in texts]
+        for ids in found:
+            ids[self._most - 1 :] = [self._last]
+        return found
+
+
+_LOADED = WeakValueDictionary[bytes, Tokens]()
+
+
+def shared_tokens(path: Path, threads: int | None) -> Tokens:
+    """Models whose tokenizers are the same share one, and so the words that it has split."""
+    content = blake2b(path.read_bytes()).digest()
+    return _LOADED.get(content) or _LOADED.setdefault(
+        content, Tokens(load_tokenizer(path, threads))
+    )
+
+
+def _reads_word_by_word(tokenizer: Tokenizer) -> bool:
+    if not (
+        isinstance(tokenizer.model, WordPiece)
+        and isinstance(tokenizer.normalizer, BertNormalizer)
+        and isinstance(tokenizer.pre_tokenizer, BertPreTokenizer)
+    ):
+        return False
+    added = tokenizer.get_added_tokens_decoder().values()
+    return (
+        tokenizer.normalizer.lowercase
+        and not any(" " in token.content for token in added)
+        and not tokenizer.padding
+        and (tokenizer.truncation or {}).get("direction") == "right"
+        and tokenizer.encode("a").special_tokens_mask == [1, 0, 1]
+    )
+
+
+def _word_ids(tokenizer: Tokenizer, special: re.Pattern[str], word: str) -> list[int]:
+    """The tokenizer's model by itself takes a sixth of the time of all its steps."""
+    if word.isascii() and word.isprintable() and not special.search(word):
+        split = tokenizer.model.tokenize
+        return [token.id for part in _ASCII_PART.findall(word.lower()) for token in split(part)]
+    return list(tokenizer.encode(word, add_special_tokens=False).ids)
+
+
 class Vocabulary:
     def __init__(self, path: Path, threads: int | None = None) -> None:
-        self._tokenizer = load_tokenizer(path, threads)
+        self._tokens = shared_tokens(path, threads)
+        self._tokenizer = self._tokens.tokenizer
         self._unknown = {self._tokenizer.token_to_id(token) for token in ("[UNK]", "<unk>")}
 
     def __call__(self, texts: Sequence[str], prompt: str = "") -> dict[int, list[int]]:
         """By their places, the token ids of the texts that have letters and can mostly be read."""
-        encodings = self._tokenizer.encode_batch_fast([prompt + text for text in texts])
-        found = zip(texts, (encoding.ids for encoding in encodings), strict=True)
+        found = zip(texts, self._tokens([prompt + text for text in texts]), strict=True)
         return {row: ids for row, (text, ids) in enumerate(found) if self._can_read(text, ids)}
 
     def _can_read(self, text: str, ids: list[int]) -> bool:

@@ -17,7 +17,7 @@ from tocsin.records.arrays import Array
 from tocsin.records.vectors import unpack_vectors
 from tocsin.stages.classifier.manifest import Input
 from tocsin.text.cleaning import MENTION
-from tocsin.text.tokens import load_tokenizer
+from tocsin.text.tokens import Tokens, shared_tokens
 from tocsin.text.words import words
 
 VOCABULARIES: dict[Input, str] = {
@@ -26,7 +26,7 @@ VOCABULARIES: dict[Input, str] = {
     "ngrams": "ngrams.json",
 }
 
-_NUMBER = re.compile(r"\d+")
+_NUMBER = re.compile(r"\d\d*")  # One that begins with a single character is found faster.
 _DIGIT = re.compile(r"\d(?<![\w@].)")
 _ALL_BUT_CAPITALS = bytes(code for code in range(256) if not ord("A") <= code <= ord("Z"))
 
@@ -75,18 +75,17 @@ def generalised(cleaned: str) -> str:
     >>> generalised("@county 12 hurt")
     '@ 0 hurt'
     """
-    return _NUMBER.sub("0", MENTION.sub("@", cleaned))
+    return _NUMBER.sub("0", MENTION.sub("@", cleaned) if "@" in cleaned else cleaned)
 
 
 class TokenIds:
     """Word pieces, or whole words."""
 
-    def __init__(self, tokenizer: Tokenizer) -> None:
-        self.tokenizer = tokenizer
+    def __init__(self, tokenizer: Tokenizer | Tokens) -> None:
+        self._tokens = tokenizer if isinstance(tokenizer, Tokens) else Tokens(tokenizer)
 
     def ids(self, posts: Sequence[Readable]) -> list[list[int]]:
-        found = self.tokenizer.encode_batch_fast([generalised(post.cleaned) for post in posts])
-        return [encoding.ids or [0] for encoding in found]
+        return [ids or [0] for ids in self._tokens([generalised(post.cleaned) for post in posts])]
 
     def features(self, posts: Sequence[Readable]) -> Array:
         return marks(posts)
@@ -145,4 +144,4 @@ def load_text_input(kind: Input, folder: Path, threads: int | None) -> TextInput
     path = folder / VOCABULARIES[kind]
     if kind == "ngrams":
         return Ngrams(orjson.loads(path.read_bytes()))
-    return TokenIds(load_tokenizer(path, threads))
+    return TokenIds(shared_tokens(path, threads))

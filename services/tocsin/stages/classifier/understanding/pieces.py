@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import reduce
 from operator import iadd
 from typing import NamedTuple
@@ -10,16 +10,14 @@ from typing import NamedTuple
 from tokenizers import Tokenizer
 
 from tocsin.text.cleaning import unescape
+from tocsin.text.kept import Kept
 
 LOWER, TITLE, UPPER, SYMBOL = range(4)
 IN_HASHTAG = 4
 SHAPES = 8
 """A piece's id is its number in the vocabulary times this, plus its shape."""
 
-
-_LONGEST_KEPT, _MOST_KEPT = 40, 100_000
 _RESHARE = re.compile(r"\A(?:\s*RT @\w+:?(?:\s+|\Z))+")
-_RUN = re.compile(r"\S+")
 _WORD = re.compile(
     r"(?P<link>https?:\S*)|(?P<account>@\w+)|(?P<hashtag>#\w+)|(?P<entity>&#?\w{1,8};)"
     r"|(?:[^\W_]|[\u0300-\u036f])+|(?P<mark>\S)(?P=mark)*"
@@ -59,33 +57,30 @@ def words(text: str) -> Iterator[Word]:
                 yield Word("http", *found.span())
             case "account" | "mark":
                 yield Word(found[0][0], *found.span())
-            case _:
+            case "entity":
                 yield Word(unescape(found[0]), *found.span())
+            case _:
+                yield Word(found[0], *found.span())
 
 
-class _Kept[T](dict[str, list[T]]):
-    """Works out a run of characters between spaces once, unless it is unlikely to recur."""
+class _Runs[T](Kept[T]):
+    """By the characters between spaces. No link recurs, and all are read alike."""
 
-    def __init__(self, compute: Callable[[str], list[T]]) -> None:
-        self._compute = compute
-
-    def __missing__(self, run: str) -> list[T]:
+    def __missing__(self, run: str) -> T:
         if run != "http:" and run.startswith(("http:", "https:")):
             return self["http:"]
-        if len(self) >= _MOST_KEPT:
-            self.clear()
-        found = self._compute(run)
-        return found if len(run) > _LONGEST_KEPT else self.setdefault(run, found)
+        return super().__missing__(run)
 
 
 class Pieces:
     def __init__(self, tokenizer: Tokenizer) -> None:
         tokenizer.no_padding()
         tokenizer.no_truncation()
-        self._tokenizer, self._vocabulary = tokenizer, tokenizer.get_vocab()
+        self._tokenizer, self._split = tokenizer, tokenizer.model.tokenize
         self._first, self._last = (number * SHAPES for number in tokenizer.encode("").ids)
-        self._pieces = _Kept(lambda run: [p for word in words(run) for p in self._of_word(word)])
-        self._ids = _Kept(lambda run: [piece.id for piece in self._pieces[run]]).__getitem__
+        self._pieces = _Runs(lambda run: [p for word in words(run) for p in self._of_word(word)])
+        self._ids = _Runs(self._ids_of_run).__getitem__
+        self._spelt = Kept(self._spell)
 
     def ids(self, text: str, most: int) -> list[int]:
         """At most so many, with the marks of the start and the end."""
@@ -95,31 +90,48 @@ class Pieces:
 
     def located(self, text: str, numbers: Iterable[int]) -> Iterator[Piece]:
         """The pieces with these numbers, which rise. The mark of the start is not counted."""
-        runs, passed = _RUN.finditer(text, len(text) - len(original(text))), 0
-        own: list[Piece] = []
+        rest = original(text)
+        runs, at, passed, own = iter(rest.split()), len(text) - len(rest), 0, 0
+        run = ""
         for number in numbers:
-            while number >= passed + len(own):
-                passed, run = passed + len(own), next(runs)
-                own = self._pieces[run[0]]
-            id, start, end, inside_word = own[number - passed]
-            yield Piece(id, run.start() + start, run.start() + end, inside_word)
+            while number >= passed + own:
+                passed, at, run = passed + own, at + len(run), next(runs)
+                at, own = text.index(run, at), len(self._ids(run))
+            id, start, end, inside_word = self._pieces[run][number - passed]
+            yield Piece(id, at + start, at + end, inside_word)
+
+    def _ids_of_run(self, run: str) -> list[int]:
+        if run.isalnum():  # It is one word.
+            return self._spell(run)[0]
+        return [
+            id + IN_HASHTAG * in_hashtag
+            for spelling, _, _, in_hashtag in words(run)
+            for id in self._spelt[spelling][0]
+        ]
 
     def _of_word(self, word: Word) -> list[Piece]:
         spelling, start, end, in_hashtag = word
+        ids, offsets = self._spelt[spelling]
+        starts = [min(start + at, end) for at in offsets]
+        ends = [*starts[1:], end] if in_hashtag else [end] * len(starts)
+        return [
+            Piece(id + IN_HASHTAG * in_hashtag, at, until, at > start and not in_hashtag)
+            for id, at, until in zip(ids, starts, ends, strict=False)
+        ]
+
+    def _spell(self, spelling: str) -> tuple[list[int], Sequence[int]]:
+        """The ids of a word's pieces outside a hashtag, and where in the word each begins."""
         shape = UPPER if spelling.isupper() else TITLE if spelling[:1].isupper() else LOWER
         if len(spelling) == 1 and unicodedata.category(spelling) == "So":
             # The vocabulary has no emoji, but it has "joy", "skull" and "sos".
             spelling, shape = unicodedata.name(spelling, "?").split()[-1], SYMBOL
-        shape += IN_HASHTAG * in_hashtag
-        if (number := self._vocabulary.get(spelling.lower())) is not None:
-            return [Piece(number * SHAPES + shape, start, end, False)]
+        if (number := self._tokenizer.token_to_id(spelling.lower())) is not None:
+            return [number * SHAPES + shape], (0,)
+        if spelling.isascii() and spelling.isalnum():  # It needs none of the other steps.
+            tokens = self._split(spelling.lower())
+            return [t.id * SHAPES + shape for t in tokens], [t.offsets[0] for t in tokens]
         found = self._tokenizer.encode(spelling, add_special_tokens=False)
-        starts = [min(start + at, end) for at, _ in found.offsets]
-        ends = [*starts[1:], end] if in_hashtag else [end] * len(starts)
-        return [
-            Piece(number * SHAPES + shape, at, until, at > start and not in_hashtag)
-            for number, at, until in zip(found.ids, starts, ends, strict=False)
-        ]
+        return [n * SHAPES + shape for n in found.ids], [at for at, _ in found.offsets]
 
 
 def original(text: str) -> str:

@@ -1,28 +1,32 @@
 """The light network reads every post, and the full one those that may matter."""
 
+from array import array
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from tocsin.errors import TocsinError
-from tocsin.inference.memo import Memo
+from tocsin.inference.memo import CAPACITY, Memo
 from tocsin.inference.sessions import TOKENS_PER_CALL
 from tocsin.records.arrays import Array
 from tocsin.stages.classifier.deciding import sigmoid
 from tocsin.stages.classifier.understanding.manifest import FULL, LIGHT, PIECES, SHIPPED, Manifest
 from tocsin.stages.classifier.understanding.mentions import Mention, mentions
 from tocsin.stages.classifier.understanding.outputs import OUTPUTS
-from tocsin.stages.classifier.understanding.pieces import Pieces, original
+from tocsin.stages.classifier.understanding.pieces import Pieces
 from tocsin.stages.classifier.understanding.reading import Reader, Tagged
 from tocsin.text.tokens import load_tokenizer
 
 LIGHT_PIECES, FULL_PIECES = 1024, 128
 """How much of a long post each network reads."""
 GATE_OUTPUT = OUTPUTS.index("rubric:Medium")
-_LIGHT_CALL = 1024
+_LIGHT_CALL, _LIGHT_MEMORY = 1024, 20_000
+
+Answer = tuple[bytes, Tagged]
+"""A network's logits for a post, and its tags."""
 
 
 class Understood(NamedTuple):
@@ -45,27 +49,38 @@ class Understander:
         self.gate = self.manifest.gate
         self._folder, self._threads = folder, threads
         self._pieces = Pieces(load_tokenizer(folder / PIECES, threads))
-        self._light = Reader(folder / LIGHT, threads, _LIGHT_CALL)
-        self._memo = Memo(self._read_fully)
+        self._light = _remembered(Reader(folder / LIGHT, threads, _LIGHT_CALL), _LIGHT_MEMORY)
 
     @cached_property
-    def _full(self) -> Reader:
-        return Reader(self._folder / FULL, self._threads, TOKENS_PER_CALL)
+    def _full(self) -> Memo[list[int], Answer]:
+        return _remembered(Reader(self._folder / FULL, self._threads, TOKENS_PER_CALL), CAPACITY)
 
     def __call__(self, texts: Sequence[str], light_only: Array | bool = False) -> Understood:
         """`light_only` keeps all the texts, or some, from the full network."""
-        logits, tagged = self._light([self._pieces.ids(text, LIGHT_PIECES) for text in texts])
+        answers = self._light([self._pieces.ids(text, LIGHT_PIECES) for text in texts])
+        logits, tagged = _stacked([own for own, _ in answers]), [own for _, own in answers]
         passed = (sigmoid(logits[:, GATE_OUTPUT]) >= self.gate) & np.logical_not(light_only)
-        rows = np.flatnonzero(passed).tolist()
-        for row, full in zip(rows, self._memo([original(texts[r]) for r in rows]), strict=True):
-            logits[row] = full[0]
-            tagged[row] = full[1] | {n: t for n, t in tagged[row].items() if n >= FULL_PIECES - 2}
+        if rows := np.flatnonzero(passed).tolist():
+            answers = self._full([self._pieces.ids(texts[row], FULL_PIECES) for row in rows])
+            logits[rows] = _stacked([own for own, _ in answers])
+            for row, (_, own) in zip(rows, answers, strict=True):
+                tagged[row] = own | {n: t for n, t in tagged[row].items() if n >= FULL_PIECES - 2}
         found = [
             mentions(text, own, self._pieces) if own else []
             for text, own in zip(texts, tagged, strict=True)
         ]
         return Understood(sigmoid(logits + self.manifest.biases), found, passed)
 
-    def _read_fully(self, texts: list[str]) -> list[tuple[Array, Tagged]]:
-        logits, tagged = self._full([self._pieces.ids(text, FULL_PIECES) for text in texts])
-        return list(zip(map(np.copy, logits), tagged, strict=True))
+
+def _remembered(reader: Reader, capacity: int) -> Memo[list[int], Answer]:
+    """By their ids, which a post shares with its reshares and with copies under other links."""
+
+    def read(posts: list[list[int]]) -> list[Answer]:
+        logits, tagged = reader(posts)
+        return list(zip(map(np.ndarray.tobytes, logits), tagged, strict=True))
+
+    return Memo(read, capacity, partial(array, "i"))
+
+
+def _stacked(logits: list[bytes]) -> Array:
+    return np.frombuffer(bytearray().join(logits), np.float32).reshape(-1, len(OUTPUTS))
