@@ -1,6 +1,8 @@
-"""No test here needs a GPU. The float16 graph runs on the CPU."""
+"""No test here needs a GPU. The graphs for one run on the CPU."""
 
+import operator
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import onnx
@@ -13,10 +15,15 @@ from harness.commands import command
 from tests.stages.encoder.test_convert import TEXTS, save_transformer
 from tests.stages.encoder.test_stage import vectors_of
 from tocsin.errors import TocsinError
+from tocsin.inference.floats import in_floats
 from tocsin.inference.sessions import open_session, usable_cores
+from tocsin.logs import log
+from tocsin.pipeline import Pipeline, Settings
+from tocsin.stages.classifier.understanding.manifest import FULL, SHIPPED
+from tocsin.stages.classifier.understanding.understander import Understander
 from tocsin.stages.encoder.loading import fetch_for_device, load_encoder
-from tocsin.stages.encoder.manifest import GPU_GRAPH, TOKENIZER
-from tocsin.stages.encoder.models import fetch
+from tocsin.stages.encoder.manifest import GPU_GRAPH, TOKENIZER, Manifest
+from tocsin.stages.encoder.models import FIREHOSE, fetch
 from tocsin.stages.encoder.settings import EncoderSettings
 from tocsin.text.cleaning import clean
 
@@ -28,12 +35,13 @@ def no_gpu(monkeypatch):
 
 @pytest.fixture
 def driver(monkeypatch):
-    monkeypatch.setattr("tocsin.stages.encoder.loading.check_driver", lambda: None)
+    monkeypatch.setattr("tocsin.inference.gpu.check_driver", lambda: None)
 
 
 @pytest.fixture
 def cpu_as_gpu(driver, monkeypatch):
     monkeypatch.setattr("tocsin.stages.encoder.stage.open_gpu_session", open_session)
+    monkeypatch.setattr(f"{Understander.__module__}.open_gpu_session", open_session)
 
 
 def test_float16_gives_the_vectors_of_int8_under_the_same_fingerprint(
@@ -87,6 +95,47 @@ def test_a_model_with_no_gpu_graph_is_refused_on_cuda(cpu_as_gpu, defaults, tmp_
         with pytest.raises(TocsinError, match=reason):
             load_encoder(EncoderSettings(model=model, device="cuda"))
         assert load_encoder(EncoderSettings(model=model)).device == "cpu"
+
+
+def test_the_full_network_understands_in_floats_as_it_does_in_int8(cpu_as_gpu, demo_posts):
+    texts = [post.text for post in demo_posts[::4]]
+    floats, int8 = Understander(device="auto"), Understander()
+    assert (floats.device, int8.device) == ("cuda", "cpu")
+    ours, theirs = floats(texts), int8(texts)
+    differences = abs(ours.chances - theirs.chances)[theirs.by_full]
+    assert 0 < differences.mean() < 0.002
+    assert differences.max() < 0.15
+    spans = ([[m[:2] for m in own] for own in found.mentions] for found in (ours, theirs))
+    assert np.mean(list(map(operator.eq, *spans))) > 0.95
+
+
+def test_the_float_graph_has_only_standard_operators_and_no_int8():
+    graph = onnx.load_from_string(in_floats(SHIPPED / FULL)).graph
+    assert {node.domain for node in graph.node} == {""}
+    assert "QuantizeLinear" not in {node.op_type for node in graph.node}
+    assert onnx.TensorProto.INT8 not in {weights.data_type for weights in graph.initializer}
+
+
+def test_a_table_is_accepted_on_cuda_if_the_full_network_reads_its_posts(cpu_as_gpu, tmp_path):
+    table = shutil.copytree(FIREHOSE, tmp_path / "table")
+    firehose = Manifest.read(table)
+    replace(firehose, fingerprint="table-1").write(table)
+    settings = Settings(model=str(table), device="cuda")
+    encoder, classifier = Pipeline(settings, stateful=False).stateless.values()
+    assert encoder.device == "cpu"
+    assert list(map(classifier.device_for, ["table-1", firehose.fingerprint])) == ["cuda", "cpu"]
+
+
+def test_the_full_network_leaves_a_failing_gpu_only_on_auto(driver):
+    with pytest.raises(TocsinError, match=r"Cannot use `device` cuda: .*CUDA"):
+        Understander(device="cuda")
+    assert Understander(device="auto")(["We are trapped, send a boat"]).by_full.all()
+
+
+def test_a_classifier_with_no_gpu_may_share_the_encoders_settings(monkeypatch):
+    monkeypatch.setattr(log, "warning", (warnings := []).append)
+    assert Understander(device="cuda")(["We are trapped, send a boat"]).by_full.all()
+    assert len(warnings) == 1
 
 
 def test_what_was_fetched_works_offline_beside_a_gpu(cpu_as_gpu, defaults, tmp_path, monkeypatch):

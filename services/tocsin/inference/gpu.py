@@ -2,12 +2,15 @@
 
 import ctypes
 import io
+from collections.abc import Callable
 from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
 
-from tocsin.errors import NoGpuError
+from tocsin.errors import NoGpuError, TocsinError
 from tocsin.inference.sessions import load_onnxruntime
+from tocsin.inference.settings import Device
+from tocsin.logs import log
 
 CUDA = "CUDAExecutionProvider"
 _FATAL = 4
@@ -23,7 +26,32 @@ def check_driver() -> None:
         raise NoGpuError(f"the NVIDIA driver offers no GPU (its error {code})")
 
 
-def open_gpu_session(model: Path) -> Any:
+def has_driver() -> bool:
+    try:
+        check_driver()
+    except NoGpuError:
+        return False
+    return True
+
+
+def try_gpu[T](device: Device, work: str, load: Callable[[], T | None]) -> T | None:
+    """What `load` puts on a GPU, or None where the CPU must do. `work` names it in the log."""
+    if device == "cpu":
+        return None
+    try:
+        check_driver()
+        loaded = load()
+    except (TocsinError, OSError) as lack:  # Offline, only the CPU's graph may be at hand.
+        if device == "cuda":
+            raise TocsinError(f"Cannot use --device cuda: {str(lack).rstrip('.')}.") from None
+        log.info(f"{work} on the CPU: {lack}")
+        return None
+    if loaded is not None:
+        log.info(f"{work} on the GPU")
+    return loaded
+
+
+def open_gpu_session(model: Path | bytes) -> Any:
     """Left alone, ONNX Runtime prints a page of errors and goes on with the CPU."""
     onnxruntime = load_onnxruntime()
     if CUDA not in onnxruntime.get_available_providers():

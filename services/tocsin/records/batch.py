@@ -73,6 +73,13 @@ class Batch:
     def with_(self, **columns: Sequence[Any]) -> Batch:
         return Batch(self.columns | columns, self.controls, self._derived)
 
+    def only(self, names: Iterable[str]) -> Batch:
+        """These columns, and what has been derived, to be `joined` to the same posts elsewhere."""
+        return Batch({name: self.columns[name] for name in names}, [], self._derived)
+
+    def joined(self, other: Batch) -> Batch:
+        return Batch(self.columns | other.columns, self.controls, self._derived | other._derived)
+
     def take(self, rows: Sequence[int]) -> Batch:
         """These posts, given in their order, and no control record."""
 

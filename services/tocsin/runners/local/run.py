@@ -1,10 +1,11 @@
-"""The whole pipeline in one process."""
+"""The whole pipeline with no broker."""
 
 import os
 import weakref
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Event
@@ -22,6 +23,7 @@ from tocsin.records.batch import Batch, Record
 from tocsin.records.control import Rejection
 from tocsin.runners.local.arrivals import arrivals
 from tocsin.runners.local.checkpoints import Checkpoints, check_same_run
+from tocsin.runners.local.second_process import SecondProcess, is_worthwhile
 from tocsin.runners.overlap import ahead, fewer_collections
 from tocsin.stages.contract import Stage
 from tocsin.store.database import Store
@@ -72,15 +74,30 @@ def run(
     with (
         writing(out, report, overwrite, resume) as draft,
         closing(Spool(inputs, settings)) as spool,
+        ExitStack() as processes,
     ):
+        second = None
+        if not kept and is_worthwhile(spool.size - draft.store.done(), settings):
+            second = processes.enter_context(closing(SecondProcess()))
         pipeline = Pipeline(settings, kept)
         draft.about = pipeline.about(spool.checksums)
-        _rank_all(spool, pipeline, draft, progress or (lambda done, total: None))
+        stateless = partial(_through, pipeline.stateless.values())
+        if second and draft.about["device"] == "cpu":
+            stateless = partial(second.through, pipeline, settings)
+        else:  # A GPU's memory might not hold the models twice.
+            processes.close()
+        _rank_all(spool, pipeline, stateless, draft, progress or (lambda done, total: None))
         draft.dropped.update(pipeline.dropped, notices=spool.notices)
     return Results(out)
 
 
-def _rank_all(spool: Spool, pipeline: Pipeline, draft: Draft, progress: Progress) -> None:
+def _rank_all(
+    spool: Spool,
+    pipeline: Pipeline,
+    stateless: Callable[[Iterator[Batch], ExitStack], Iterator[Batch]],
+    draft: Draft,
+    progress: Progress,
+) -> None:
     checkpoints = Checkpoints(pipeline, draft, draft.about)
     if done := checkpoints.restore(spool.summary.notices):
         log.info(f"Resuming after {done:,} of {spool.size:,}")
@@ -95,7 +112,7 @@ def _rank_all(spool: Spool, pipeline: Pipeline, draft: Draft, progress: Progress
             yield batch
 
     with ExitStack() as threads:
-        prepared = _through(pipeline.stateless.values(), counted(), threads)
+        prepared = stateless(counted(), threads)
         while done < spool.size:
             # The stages with state and the store must all be at one post for a checkpoint.
             with ExitStack() as ordered:

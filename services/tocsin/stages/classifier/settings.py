@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from tocsin.settings import ThreadSettings, setting
+from tocsin.inference.settings import NetworkSettings
+from tocsin.settings import setting
 
 
 @dataclass(frozen=True, kw_only=True)
-class ClassifierSettings(ThreadSettings):
+class ClassifierSettings(NetworkSettings):
     classifier: Path | None = setting(
         None, "A folder written by 'tocsin train'.", shown="the shipped model"
     )

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from tocsin.errors import TocsinError
+from tocsin.inference.settings import Device
 from tocsin.records.batch import Batch
 from tocsin.stages.classifier.figures import figures
 from tocsin.stages.classifier.hazard_words import named_hazard
@@ -37,12 +38,13 @@ class Classifier:
         gazetteer: Path | None = None,
         actionable: Sequence[str] = (),
         blend: bool = False,
+        device: Device = "cpu",
     ) -> None:
         self._scorer = Scorer(folder or SHIPPED, threads)
         self.manifest = manifest = self._scorer.manifest
         # A model that has learned only categories still has to rank posts.
         self._rater = None if manifest.decision.cutoffs else Scorer(SHIPPED, threads)
-        self.understander = Understander(threads=threads)
+        self.understander = Understander(threads=threads, device=device)
         shipped = Manifest.read(SHIPPED)
         self._blend = blend or manifest.fingerprint == shipped.fingerprint
         self._static_encoders = {key for key, own in shipped.branches.items() if not own.fused}
@@ -54,6 +56,10 @@ class Classifier:
             "actionable": sorted(self._actionable),
         }
         self.model: dict[str, Any] = {"fingerprint": manifest.fingerprint, "parts": parts}
+
+    def device_for(self, encoder: str) -> str:
+        """Where the posts of the encoder with this fingerprint are understood."""
+        return "cpu" if encoder in self._static_encoders else self.understander.device
 
     def process(self, batch: Batch) -> Batch:
         """A post with no words gets no type, and one in another language a guess with no level."""
@@ -88,7 +94,11 @@ class Classifier:
 
 def load_classifier(settings: ClassifierSettings) -> Classifier:
     return Classifier(
-        settings.classifier, settings.threads, settings.gazetteer, settings.actionable or ()
+        settings.classifier,
+        settings.threads,
+        settings.gazetteer,
+        settings.actionable or (),
+        device=settings.device,
     )
 
 

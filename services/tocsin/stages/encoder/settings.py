@@ -2,18 +2,15 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
 
-from tocsin.settings import ThreadSettings, setting
+from tocsin.inference.settings import NetworkSettings
+from tocsin.settings import setting
 
 
 @dataclass(frozen=True, kw_only=True)
-class DeviceSettings(ThreadSettings):
+class DeviceSettings(NetworkSettings):
     cache_dir: Path | None = setting(
         None, "Where converted models and translations are kept.", shown="~/.cache/tocsin"
-    )
-    device: Literal["auto", "cpu", "cuda"] = setting(
-        "auto", "Where the encoder runs. auto takes an NVIDIA GPU if one works."
     )
 
 

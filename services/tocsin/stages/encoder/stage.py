@@ -38,8 +38,6 @@ class Encoder:
         """Cleaned texts as embeddings, each encoded once."""
 
     def _on_gpu(self, folder: Path) -> object:
-        if self.manifest.static:
-            raise NoGpuError(f"{self.manifest.name} is a table, with no work for a GPU")
         if not (folder / GPU_GRAPH).exists():
             raise NoGpuError(f"{folder} was fetched without --device cuda")
         return open_gpu_session(folder / GPU_GRAPH)

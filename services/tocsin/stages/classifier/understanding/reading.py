@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -24,8 +24,10 @@ class Reading(NamedTuple):
 
 
 class Reader:
-    def __init__(self, graph: Path, threads: int | None, tokens_per_call: int) -> None:
-        self._network = Network(open_session(graph), threads, tokens_per_call)
+    def __init__(self, graph: Path | Any, threads: int | None, tokens_per_call: int) -> None:
+        """`graph` is a file, to run on the CPU, or a session that is open."""
+        session = open_session(graph) if isinstance(graph, Path) else graph
+        self._network = Network(session, threads, tokens_per_call)
 
     def __call__(self, posts: Sequence[Sequence[int]]) -> Reading:
         reading = Reading(np.zeros((len(posts), len(OUTPUTS)), np.float32), [{} for _ in posts])

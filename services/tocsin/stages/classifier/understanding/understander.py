@@ -4,13 +4,16 @@ from array import array
 from collections.abc import Sequence
 from functools import cached_property, partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from tocsin.errors import TocsinError
+from tocsin.inference.gpu import has_driver, open_gpu_session, try_gpu
 from tocsin.inference.memo import CAPACITY, Memo
-from tocsin.inference.sessions import TOKENS_PER_CALL
+from tocsin.inference.sessions import LARGE_CALL, TOKENS_PER_CALL
+from tocsin.inference.settings import Device
+from tocsin.logs import log
 from tocsin.records.arrays import Array
 from tocsin.stages.classifier.deciding import sigmoid
 from tocsin.stages.classifier.understanding.manifest import FULL, LIGHT, PIECES, SHIPPED, Manifest
@@ -40,20 +43,46 @@ class Understood(NamedTuple):
 
 
 class Understander:
-    def __init__(self, folder: Path = SHIPPED, threads: int | None = None) -> None:
+    def __init__(
+        self, folder: Path = SHIPPED, threads: int | None = None, device: Device = "cpu"
+    ) -> None:
+        """`device` is for the full network. `auto` looks for a GPU only when that is needed."""
         self.manifest = Manifest.read(folder)
         if self.manifest.outputs != list(OUTPUTS):
             raise TocsinError(
                 f"{folder} has other outputs than this release reads. Train it again."
             )
         self.gate = self.manifest.gate
-        self._folder, self._threads = folder, threads
+        self._folder, self._threads, self._asked = folder, threads, device
         self._pieces = Pieces(load_tokenizer(folder / PIECES, threads))
         self._light = _remembered(Reader(folder / LIGHT, threads, _LIGHT_CALL), _LIGHT_MEMORY)
+        if device == "cuda":
+            _ = self._on_gpu  # Refuse now, and not at the first post that passes the gate.
+
+    @property
+    def device(self) -> Literal["cpu", "cuda"]:
+        return "cuda" if self._on_gpu else "cpu"
+
+    @cached_property
+    def _on_gpu(self) -> Reader | None:
+        def load() -> Reader:
+            from tocsin.inference.floats import in_floats  # The CPU does without onnx's import.
+
+            session = open_gpu_session(in_floats(self._folder / FULL))
+            return Reader(session, self._threads, LARGE_CALL)
+
+        # With no driver, the encoder says so or refuses. A classifier's service does not refuse,
+        # since it may share the encoder's --config on a machine that never had a GPU.
+        if self._asked == "cpu" or not has_driver():
+            return None
+        return try_gpu(self._asked, "Understanding", load)
 
     @cached_property
     def _full(self) -> Memo[list[int], Answer]:
-        return _remembered(Reader(self._folder / FULL, self._threads, TOKENS_PER_CALL), CAPACITY)
+        if self._asked == "cuda" and not self._on_gpu:
+            log.warning("Understanding on the CPU in spite of --device cuda: no GPU is here")
+        reader = self._on_gpu or Reader(self._folder / FULL, self._threads, TOKENS_PER_CALL)
+        return _remembered(reader, CAPACITY)
 
     def __call__(self, texts: Sequence[str], light_only: Array | bool = False) -> Understood:
         """`light_only` keeps all the texts, or some, from the full network."""
