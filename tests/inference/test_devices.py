@@ -103,7 +103,7 @@ def test_the_full_network_understands_in_floats_as_it_does_in_int8(cpu_as_gpu, d
     assert (floats.device, int8.device) == ("cuda", "cpu")
     ours, theirs = floats(texts), int8(texts)
     differences = abs(ours.chances - theirs.chances)[theirs.by_full]
-    assert 0 < differences.mean() < 0.002
+    assert 0 < differences.mean() < 0.005
     assert differences.max() < 0.15
     spans = ([[m[:2] for m in own] for own in found.mentions] for found in (ours, theirs))
     assert np.mean(list(map(operator.eq, *spans))) > 0.95

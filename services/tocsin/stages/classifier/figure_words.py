@@ -37,7 +37,8 @@ class Lexicon(NamedTuple):
     """Digits for another language's number words."""
     cues: frozenset[str]
     """A post with none of these words counts nobody."""
-    token: re.Pattern[str]
+    token: str
+    """A pattern. It is slow to compile, and many runs never need the foreign one."""
 
 
 class Reading(NamedTuple):
@@ -69,15 +70,15 @@ def _lexicon(file: str, letters: dict[str, str], kinds: dict[str, str]) -> Lexic
                     kinds[word] = kind
     cues = frozenset(max(cue.split()[::-1], key=len) for cue in kinds)
     phrases = sorted((word for word in letters if re.search(r"\w[ .,-]", word)), key=len)[::-1]
-    token = re.compile(
-        rf"@\w+|(?P<age>\d\d?[ -](?:year|yr|month)s?[ -]old)"
+    token = (
+        rf"(?! )(?:@\w+|(?P<age>\d\d?[ -](?:year|yr|month)s?[ -]old)"
         rf"|(?P<hurt>{_HURT})"
         rf"|(?:{'|'.join(map(re.escape, phrases))})(?!\w)"
         rf"|(?P<D>\d[.,]\d\d?(?![\d.,]\d|\d|k\b| ?(?:mil|lakh|crore|mn\b)))"
         r"|(?P<R>\d{1,4}[-–]\d{1,4})(?![\w/-]|[.,:]\d)"
         rf"|(?P<N>{NUMBER}|\d{{1,5}}(?=people|ppl|dead|killed|injured))"
         r"(?:-plus|-(?=dead|killed|injured)|(?!-(?!mag)\w|/|['’]s\b))"
-        r"|(?:[a-z]\.){2,4}|m[wl]?(?=\d)|\d[\w:./,-]*\w|\w+(?:['’-][^\W\d]+)*|[^\w\s#'\"‘’“”*+]"
+        r"|(?:[a-z]\.){2,4}|m[wl]?(?=\d)|\d[\w:./,-]*\w|\w+(?:['’-][^\W\d]+)*|[^\w\s#'\"‘’“”*+])"
     )
     return Lexicon(letters, kinds, numerals, cues, token)
 
@@ -90,7 +91,7 @@ def _is_range(low: float, high: float) -> bool:
 class Lettered:
     def __init__(self, text: str, lexicon: Lexicon) -> None:
         self._text, self._lexicon = text, lexicon
-        self._tokens = list(lexicon.token.finditer(text.lower()))
+        self._tokens = list(re.finditer(lexicon.token, text.lower()))
         self.words = ["hospitalised" if t.lastgroup == "hurt" else t[0] for t in self._tokens]
         self.letters = "".join(map(self._letter, range(len(self._tokens))))
         self.letters = _RANGE.sub(self._lower_end, self.letters)

@@ -99,6 +99,8 @@ def _may_give_magnitude(lower: str) -> bool:
 class _Post(Lettered):
     def counts(self) -> Iterator[Reading]:
         letters = self.letters
+        if "N" not in letters and "O" not in letters:
+            return
         described = list(_DESCRIBED.finditer(letters))
         counted = list(_COUNTED.finditer(letters))
         have_cues = {found.start("n") for found in (*described, *counted)}

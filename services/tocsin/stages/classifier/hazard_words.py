@@ -10,8 +10,8 @@ _UNSPACED = re.compile(r"[\u0600-\u06ff\u3040-\ud7af]")
 
 
 @cache
-def _words() -> list[tuple[str, re.Pattern[str], str]]:
-    """Each word's letters, its pattern, and its hazard."""
+def _words() -> list[tuple[str, str, str]]:
+    """Each word's letters, its pattern, and its hazard. Few patterns are ever needed compiled."""
     words = []
     for hazard, own in tomllib.loads(
         Path(__file__).with_suffix(".toml").read_text("utf-8")
@@ -19,7 +19,7 @@ def _words() -> list[tuple[str, re.Pattern[str], str]]:
         for word in own.split():
             stem = word.removesuffix("*").replace("_", " ")
             spaced = rf"(?<!\w){stem}" + r"(?!\w)" * (not word.endswith("*"))
-            words.append((stem, re.compile(stem if _UNSPACED.match(word) else spaced), hazard))
+            words.append((stem, stem if _UNSPACED.match(word) else spaced, hazard))
     return words
 
 
@@ -33,6 +33,6 @@ def named_hazard(cleaned: str) -> str | None:
     found = [
         (match.start(), hazard)
         for stem, pattern, hazard in _words()
-        if stem in text and (match := pattern.search(text))
+        if stem in text and (match := re.search(pattern, text))
     ]
     return min(found)[1] if found else None

@@ -32,6 +32,8 @@ _ADDRESS_GAP = re.compile(r"\.?(?:, ?| \(?| in )#?")
 def choose(text: str, found: Sequence[Mention], origin: Place | None) -> list[Place | None]:
     """A place or None for each mention. `origin` is where the post was written."""
     names = [text[mention.start : mention.end] for mention in found]
+    if len(found) == 1 and not origin and found[0].shown:  # As most are: nothing can support it.
+        return [_best(names[0], found[0].candidates, set(), (), (), None)]
     likely = [_likely(name, m.candidates) for name, m in zip(names, found, strict=True)]
     chosen: list[Place | None] = []
     for n, mention in enumerate(found):
@@ -89,7 +91,7 @@ def _best(
         elif origin and origin.kind == Kind.TOWN and _near(place, origin, AT_HAND_KM):
             support = AT_HAND
         else:
-            support = max([0.0, *(_link(place, other) - doubt for other, doubt in others)])
+            support = max([0.0] + [_link(place, other) - doubt for other, doubt in others])
         vouched = support == ADDRESSED or (support >= SAME_STATE and not name.islower())
         if (vouched and name[3:]) or support == ADDRESSED or _reads_as_place(name, place):
             scored.append((place.weight + support, support, place))

@@ -1,6 +1,5 @@
 """A post's places: those that its text names, and the one that it was written in."""
 
-import re
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from operator import itemgetter
@@ -9,12 +8,14 @@ from typing import Any
 from tocsin.inputs.reading.columns import plain
 from tocsin.stages.classifier.places.choosing import choose
 from tocsin.stages.classifier.places.coordinates import point_in
-from tocsin.stages.classifier.places.gazetteer import Place, shipped
+from tocsin.stages.classifier.places.gazetteer import Kind, Place, shipped
 from tocsin.stages.classifier.places.mentions import Lookup, mentions
 from tocsin.stages.classifier.places.own import OwnPlaces
 from tocsin.stages.classifier.places.spoken import in_language
+from tocsin.text.cleaning import HASHTAG
 
 LONGEST_PLACE = 200
+_KINDS = {kind: kind.name.lower() for kind in Kind}
 
 
 def places(
@@ -64,7 +65,7 @@ def _without_repeats_in_hashtags(rows: list[dict[str, Any]], text: str) -> list[
     """A name inside a longer hashtag is listed only for a place that is not listed otherwise."""
     if len(rows) < 2 or "#" not in text:
         return rows
-    tags = [tag.span(1) for tag in re.finditer(r"#(\w+)", text)]
+    tags = [tag.span(1) for tag in HASHTAG.finditer(text)]
 
     def is_part(row: dict[str, Any]) -> bool:
         span = row["start"], row["end"]
@@ -110,5 +111,5 @@ def _labelled(label: str, named: Lookup) -> Place | None:
 def _row(text: str, start: int | None, end: int | None, place: Place | None) -> dict[str, Any]:
     name, lat, lon, country = place[:4] if place else (None, None, None, None)
     where = {"name": name, "lat": lat, "lon": lon, "country": country}
-    kind = place and place.kind.name.lower()
+    kind = place and _KINDS[place.kind]
     return {"text": text, "start": start, "end": end, **where, "kind": kind}

@@ -4,6 +4,7 @@ import math
 from bisect import bisect_left
 from enum import IntEnum
 from functools import cache, lru_cache
+from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -87,8 +88,8 @@ class Gazetteer:
 
     def _search(self, name: int) -> tuple[Place, ...]:
         start = bisect_left(self._entries, name << (64 - HASH_BITS))
-        end = bisect_left(self._entries, (name + 1) << (64 - HASH_BITS), start)
-        found = (self._place(entry % ALIAS, entry) for entry in self._entries[start:end])
+        entries = takewhile(((name + 1) << (64 - HASH_BITS)).__gt__, self._entries[start:])
+        found = [self._place(entry % ALIAS, entry) for entry in entries]
         return tuple(sorted(found, key=lambda place: -place.weight))
 
     def _place(self, row: int, flags: int = 0) -> Place:

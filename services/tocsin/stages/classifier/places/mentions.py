@@ -63,7 +63,7 @@ def mentions(text: str, spans: Iterable[tuple[int, int]], named: Lookup) -> list
     for start, end in _joined(text, spans, named):
         if start >= reached or end > reached + 1:
             found += _read(text, max(start, reached), end, reached, named)
-            reached = max((mention.end for mention in found[-2:] if mention.shown), default=0)
+            reached = max([0] + [mention.end for mention in found[-2:] if mention.shown])
     shown = {mention.start for mention in found if mention.shown}
     return [mention for mention in found if mention.shown or mention.start not in shown]
 
@@ -72,12 +72,13 @@ def _joined(text: str, spans: Iterable[tuple[int, int]], named: Lookup) -> list[
     """Spans without their punctuation, and as one where the gazetteer knows them as one name."""
     joined: list[tuple[int, int]] = []
     for start, end in sorted(spans):
-        if not (words := list(WORD.finditer(text, start, end))):
-            continue
-        start, last = words[0].start(), words[-1].end()
-        end = last + (text[last:end] == "." and "." in text[start:last])  # As in "U.S."
-        for count in (3, 2, 1):
-            if len(joined) >= count and _GAP.fullmatch(text, joined[-1][1], start):
+        if not text[start:end].isalnum():
+            if not (words := list(WORD.finditer(text, start, end))):
+                continue
+            start, last = words[0].start(), words[-1].end()
+            end = last + (text[last:end] == "." and "." in text[start:last])  # As in "U.S."
+        if joined and _GAP.fullmatch(text, joined[-1][1], start):
+            for count in range(min(3, len(joined)), 0, -1):
                 first = joined[-count][0]
                 if end - first <= LONGEST_NAME and _is_name(named(key(text[first:end]))):
                     joined[-count:], start = [], first
@@ -102,7 +103,7 @@ def _read(text: str, start: int, end: int, reached: int, named: Lookup) -> Itera
         end = street.end()
     name = text[start:end]
     candidates = named(key(name))
-    if street or _IS_STREET.search(name):
+    if street or (not name.isalpha() and _IS_STREET.search(name)):
         # Some towns are named like streets, and a user may list the streets themselves.
         candidates = tuple(p for p in candidates if p.row is None or p.weight >= WELL_KNOWN)
         yield Mention(start, end, candidates)
