@@ -41,12 +41,12 @@ class Tokens:
     def __init__(self, tokenizer: Tokenizer) -> None:
         self.tokenizer = tokenizer
         self._words = None
-        if _reads_word_by_word(tokenizer):
+        if (cut := tokenizer.truncation) and _reads_word_by_word(tokenizer, cut["direction"]):
             added = (token.content for token in tokenizer.get_added_tokens_decoder().values())
             special = re.compile("|".join(map(re.escape, added)) or "$^", re.IGNORECASE)
             self._words = Kept(partial(_word_ids, tokenizer, special)).__getitem__
             self._first, self._last = tokenizer.encode("").ids
-            self._most = tokenizer.truncation["max_length"]
+            self._most = cut["max_length"]
 
     def __call__(self, texts: Sequence[str]) -> list[list[int]]:
         if not self._words:
@@ -68,7 +68,7 @@ def shared_tokens(path: Path, threads: int | None) -> Tokens:
     )
 
 
-def _reads_word_by_word(tokenizer: Tokenizer) -> bool:
+def _reads_word_by_word(tokenizer: Tokenizer, cut_from: str) -> bool:
     if not (
         isinstance(tokenizer.model, WordPiece)
         and isinstance(tokenizer.normalizer, BertNormalizer)
@@ -80,7 +80,7 @@ def _reads_word_by_word(tokenizer: Tokenizer) -> bool:
         tokenizer.normalizer.lowercase
         and not any(" " in token.content for token in added)
         and not tokenizer.padding
-        and (tokenizer.truncation or {}).get("direction") == "right"
+        and cut_from == "right"
         and tokenizer.encode("a").special_tokens_mask == [1, 0, 1]
     )
 

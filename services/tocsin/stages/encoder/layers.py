@@ -16,6 +16,7 @@ Precision = Literal["float32", "float16", "int8"]
 WEIGHT_LIMIT = 63
 GELU_FLOOR = 0.17
 """GELU never goes below minus this."""
+_LEAST_PEAK = 1e-12
 
 
 @dataclass(frozen=True)
@@ -44,21 +45,26 @@ class Layers(Graph):
     def linear(self, rows: str, weights: Array, bias: Value | None = None) -> str:
         """rows [tokens, in] x weights [in, out] + bias."""
         if self.precision == "int8":
-            rounded = self._round(rows)
-            integers, scales = round_columns(weights, WEIGHT_LIMIT)
-            product = self(
-                "MatMulIntegerToFloat",
-                rounded.rows,
-                np.ascontiguousarray(integers),
-                np.float32(1),
-                scales,
-                np.uint8(128),
-                domain=CONTRIB,
-            )
-            product = self("Mul", product, rounded.scales)
+            product = self._product(self._round(rows), weights)
         else:
             product = self("MatMul", rows, np.ascontiguousarray(weights, self.floats))
         return product if bias is None else self("Add", product, bias)
+
+    def window(self, rows: str, reach: int, weights: Array, bias: Value) -> str:
+        """An int8 `linear` of each token between those at `reach` before and after it.
+
+        `rows` is [posts, tokens, width]. A window's peak is found from its tokens' own, and its
+        parts are joined only when they are rounded, which spares passes over three times the width.
+        """
+
+        def around(values: str) -> list[str]:
+            before, after = (self("Pad", values, ints(0, n, 0, 0, -n, 0)) for n in (reach, -reach))
+            return [before, values, after]
+
+        peaks = around(self("ReduceMax", self("Abs", rows), ints(2)))
+        parts = [self("Reshape", part, ints(-1, len(weights) // 3)) for part in around(rows)]
+        peaks_of_windows = self("Reshape", self("Max", *peaks, np.float32(_LEAST_PEAK)), ints(-1))
+        return self("Add", self._product(self._rounded_to(peaks_of_windows, parts), weights), bias)
 
     def cast(self, rows: str, to: DTypeLike) -> str:
         """Into float16 rows or out of them. The other precisions have float32 throughout."""
@@ -76,14 +82,30 @@ class Layers(Graph):
             if rows in self._gelu_outputs:  # The widest tensor: save a pass over it.
                 magnitudes, floor = rows, GELU_FLOOR
             else:
-                magnitudes, floor = self("Abs", rows), 1e-12
+                magnitudes, floor = self("Abs", rows), _LEAST_PEAK
             peaks = self(
                 "Max", self("ReduceMax", magnitudes, ints(1), keepdims=0), np.float32(floor)
             )
-            scales = self("Mul", peaks, np.float32(1 / 127))
-            zeros = self("Expand", np.uint8(128), self("Shape", scales))
-            self._rounded[rows] = Rounded(
-                self("QuantizeLinear", rows, scales, zeros, axis=0),
-                self("Unsqueeze", scales, ints(1)),
-            )
+            self._rounded[rows] = self._rounded_to(peaks, [rows])
         return self._rounded[rows]
+
+    def _rounded_to(self, peaks: str, parts: list[str]) -> Rounded:
+        """The rows that these parts make side by side, with each row's peak at 127."""
+        scales = self("Mul", peaks, np.float32(1 / 127))
+        zeros = self("Expand", np.uint8(128), self("Shape", scales))
+        rounded = [self("QuantizeLinear", part, scales, zeros, axis=0) for part in parts]
+        rows = self("Concat", *rounded, axis=1) if rounded[1:] else rounded[0]
+        return Rounded(rows, self("Unsqueeze", scales, ints(1)))
+
+    def _product(self, rounded: Rounded, weights: Array) -> str:
+        integers, scales = round_columns(weights, WEIGHT_LIMIT)
+        product = self(
+            "MatMulIntegerToFloat",
+            rounded.rows,
+            np.ascontiguousarray(integers),
+            np.float32(1),
+            scales,
+            np.uint8(128),
+            domain=CONTRIB,
+        )
+        return self("Mul", product, rounded.scales)
