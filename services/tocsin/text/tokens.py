@@ -51,9 +51,11 @@ class Tokens:
     def __call__(self, texts: Sequence[str]) -> list[list[int]]:
         if not self._words:
             return [encoding.ids for encoding in self.tokenizer.encode_batch_fast(list(texts))]
-        found = [reduce(iadd, map(self._words, text.split(" ")), [self._first]) for text in texts]
-        for ids in found:
+        found = []
+        for text in texts:
+            ids = reduce(iadd, map(self._words, text.split(" ")), [self._first])
             ids[self._most - 1 :] = [self._last]
+            found.append(ids)
         return found
 
 

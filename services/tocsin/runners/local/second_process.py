@@ -24,8 +24,9 @@ from tocsin.runners.overlap import ahead, fewer_collections
 LEAST_POSTS = 10_000
 """Fewer would not repay its start."""
 
-_READ = {"id"}.union(*(spec.reads.split() for spec in STAGES if not spec.stateful))
-_ADDED = [name for spec in STAGES if not spec.stateful for name in spec.adds.split()]
+_STATELESS = [spec for spec in STAGES if not spec.stateful]
+_READ = {"id"}.union(*(spec.reads.split() for spec in _STATELESS))
+_ADDED = [name for spec in _STATELESS for name in spec.adds.split()]
 _HEADER = 8
 
 
@@ -84,7 +85,7 @@ class SecondProcess:
         return threads.enter_context(closing(ahead(take_back, sent)))
 
     def _send(self, value: object) -> None:
-        """The other side learns of a failure from the end of the link, and so does `take_back`."""
+        """A failure ends the link, which the process and `take_back` both see."""
         try:
             _send(self._link, value)
         except Exception:  # What cannot be pickled raises errors of several kinds.
@@ -132,8 +133,10 @@ def _serve(link: socket.socket) -> None:
         except BaseException:
             os._exit(1)
 
-    threads = {spec.name: ThreadPoolExecutor(1) for spec in STAGES if not spec.stateful}
+    threads = {spec.name: ThreadPoolExecutor(1) for spec in _STATELESS}
     sender = ThreadPoolExecutor(1)
+    for spec in _STATELESS:
+        sender.submit(spec.loader)  # Imports it.
     loaded = sender.submit(load, *_receive(link))
     while True:
         batch = Future[Batch]()

@@ -26,7 +26,7 @@ from tocsin.text.tokens import load_tokenizer
 LIGHT_PIECES, FULL_PIECES = 1024, 128
 """How much of a long post each network reads."""
 GATE_OUTPUT = OUTPUTS.index("rubric:Medium")
-_LIGHT_CALL, _LIGHT_MEMORY = 512, 20_000
+_LIGHT_CALL, _LIGHT_MEMORY = 512, 5_000
 
 Answer = tuple[bytes, Tagged]
 """A network's logits for a post, and its tags."""
