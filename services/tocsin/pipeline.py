@@ -140,5 +140,11 @@ class Pipeline:
             "models": {name: stage.model for name, stage in self.stateless.items()},
             "settings": settings | self._reading,
             "inputs": inputs,
-            "device": self._encoder.device,
+            "device": self._device(),
         }
+
+    def _device(self) -> str:
+        """`cuda` if any network runs there."""
+        classifier: Any = self.stateless["classifier"]
+        own = classifier.device_for(self._encoder.manifest.fingerprint)
+        return "cuda" if "cuda" in (own, self._encoder.device) else "cpu"

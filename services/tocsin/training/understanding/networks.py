@@ -82,11 +82,8 @@ class Light(nn.Module):
         graph, width = Layers("int8"), self.words.embedding_dim
         rows = _embedded(graph, self.words, self.shapes)
         for reach, window in zip(self.REACHES, self.windows, strict=True):
-            before, after = (
-                graph("Pad", rows, ints(0, shift, 0, 0, -shift, 0)) for shift in (reach, -reach)
-            )
-            around = graph("Concat", before, rows, after, axis=2)
-            seen = _linear(graph, graph("Reshape", around, ints(-1, 3 * width)), window)
+            weights = window.state_dict()
+            seen = graph.window(rows, reach, _array(weights["weight"]).T, _array(weights["bias"]))
             rows = graph("Add", rows, graph("Reshape", graph("Relu", seen), graph("Shape", rows)))
         pooled = graph("ReduceMax", rows, ints(1), keepdims=0), _pooled(graph, rows)
         hidden = graph("Relu", _linear(graph, graph("Concat", *pooled, axis=1), self.hidden))
