@@ -17,18 +17,21 @@ from benchmarks.vectors import embedded, load_encoder, vectors_of
 from tocsin.text.cleaning import bare
 from tocsin.text.words import STOP_WORDS
 
-DENSE = [
-    (0, 6000, 60_000, 1),
-    (6000, 4000, 120_000, 0.1),
-    (10_000, 3000, 150_000, 1),
-    (13_000, 6000, 100_000, 0.01),
-]
+DENSE = [(6000, 1500, 100_000, 0.1), (0, 6000, 60_000, 1), (10_000, 3000, 150_000, 1)]
 """Streams that are mostly spliced chatter: the first news post, how many, all posts, the pace."""
 
 
 def tuning_streams(corpora):
     """Each stream's name, preset and posts."""
-    english, french = first_half(corpora.event(2012)), first_half(corpora.event(2018))
+    french = first_half(corpora.event(2018))
+    for name, posts in english_streams(corpora, french):
+        yield name, "firehose", posts
+    yield "sparse French", "multilingual", thinned(french, 0.15)
+    yield "French start", "multilingual", french[8000:11_000]
+
+
+def english_streams(corpora, french):
+    english = first_half(corpora.event(2012))
     chatter = corpora.chatter(tuning=True)
     half_chatter = chatter[::2]
     crises = [
@@ -40,72 +43,47 @@ def tuning_streams(corpora):
 
     for seed, (start, news, posts, pace) in enumerate(DENSE):
         dense = stream(english[start : start + news], chatter, posts, seed)
-        yield f"dense {seed}", "firehose", paced(list(dense), pace)
-    yield "news", "fast", english
-    yield "news, chatter", "fast", mixed(english, chatter)
-    yield "sparse news", "fast", thinned(english, 0.1)
-    yield "sparse news, chatter", "fast", mixed(thinned(english, 0.15, 1), chatter, 1)
-    yield "slow news", "fast", paced(thinned(english, 0.25, 5), 6)
-    yield "quick news", "fast", paced(mixed(thinned(english, 0.3, 6), half_chatter, 6), 0.05)
-    yield "timeless news", "fast", paced(mixed(thinned(english, 0.1, 2), chatter[::5], 2), 0)
-    yield "unread language", "fast", mixed(bilingual, thinned(chatter, 0.3, 8))
-    yield "crises", "fast", crises
-    yield "crises, chatter", "fast", beside(thinned(crises, 0.5), thinned(chatter, 0.6))
-    yield "crises at once", "fast", at_once(thinned(crises, 0.5, 3), 10, 0)
-    yield "crises in a month", "fast", at_once(thinned(crises, 0.4, 9), 30, 5)
-    yield "crises in chatter", "fast", mixed(at_once(thinned(crises, 0.3, 4), 3, 1), half_chatter)
-    yield "few crisis posts", "fast", mixed(at_once(thinned(crises, 0.15), 5, 6), chatter[::10])
+        yield f"dense {seed}", paced(list(dense), pace)
+    yield "news", english
+    yield "news, chatter", mixed(english, chatter)
+    yield "sparse news", thinned(english, 0.1)
+    yield "sparse news, chatter", mixed(thinned(english, 0.15, 1), chatter, 1)
+    yield "slow news", paced(thinned(english, 0.25, 5), 6)
+    yield "quick news", paced(mixed(thinned(english, 0.3, 6), half_chatter, 6), 0.05)
+    yield "timeless news", paced(mixed(thinned(english, 0.1, 2), chatter[::5], 2), 0)
+    yield "unread language", mixed(bilingual, thinned(chatter, 0.3, 8))
+    yield "crises", crises
+    yield "crises, chatter", beside(thinned(crises, 0.5), thinned(chatter, 0.6))
+    yield "crises at once", at_once(thinned(crises, 0.5, 3), 10, 0)
+    yield "crises in a month", at_once(thinned(crises, 0.4, 9), 30, 5)
+    yield "crises in chatter", mixed(at_once(thinned(crises, 0.3, 4), 3, 1), half_chatter)
+    yield "few crisis posts", mixed(at_once(thinned(crises, 0.15), 5, 6), chatter[::10])
     for seed in range(8):  # A stream's first posts, when it knows nothing yet.
         start = seed * len(english) // 8
         news = thinned(english[start : start + 1500], 0.02 + 0.06 * seed, seed)
-        yield f"start {seed}", "fast", mixed(news, thinned(chatter, 0.3 / (1 + seed), seed), seed)
+        yield f"start {seed}", mixed(news, thinned(chatter, 0.3 / (1 + seed), seed), seed)
     for seed, pace in enumerate((0.2, 1, 3)):
         rare = thinned(english, 0.04, seed)
-        yield f"rare news {seed}", "fast", paced(mixed(rare, chatter, seed), pace)
+        yield f"rare news {seed}", paced(mixed(rare, chatter, seed), pace)
     for seed in range(10):
         source = events_of(crises if seed % 2 else english)
         events = random.Random(seed).sample([event for event in source if len(event) >= 100], 5)
         twins = [post for event in events for post in with_twin(event[: 100 + 40 * seed], seed)]
         posts = at_once(by_time(twins), 1 + seed / 3, seed)
-        yield f"twins {seed}", "fast", mixed(posts, thinned(chatter, 0.02 * (seed % 5), seed), seed)
+        yield f"twins {seed}", mixed(posts, thinned(chatter, 0.02 * (seed % 5), seed), seed)
     for seed in range(2):
         stories = a_few_of_each(english, 0.3, seed) + a_few_of_each(crises, 1, seed)
         background = mixed(paced(english[::500], 0.3 + seed), chatter[seed :: 1 + seed], seed)
-        yield f"slow stories {seed}", "fast", mixed(background, stories, seed)
+        yield f"slow stories {seed}", mixed(background, stories, seed)
         news = thinned(english, 0.15, seed)
-        yield f"chatter in waves {seed}", "fast", in_waves(news, chatter[seed::2], "fast", seed)
+        yield f"chatter in waves {seed}", in_waves(news, chatter[seed::2], seed)
     for seed in range(12):  # Posts that have only their language in common.
         one_each = {
             post.extra["label"]: labelled(post, None) for post in thinned(foreign, 0.05, seed)
         }
         others = [*one_each.values(), *thinned(chatter, 0.001 * seed, seed)]
-        yield (
-            f"unread chatter {seed}",
-            "fast",
-            mixed(thinned(english[1000 * seed :][:300], 0.1), others),
-        )
-    yield "news", "accurate", english
-    yield "sparse news, chatter", "accurate", mixed(thinned(english, 0.2, 2), half_chatter, 2)
-    yield (
-        "chatter in waves",
-        "accurate",
-        in_waves(thinned(english, 0.1), half_chatter, "accurate", 2),
-    )
-    yield "French", "multilingual", french
-    yield "sparse French", "multilingual", thinned(french, 0.15)
-    yield "quick French", "multilingual", paced(thinned(french, 0.4, 7), 0.3)
-    for seed in range(4):
-        yield (
-            f"French start {seed}",
-            "multilingual",
-            thinned(french[5000 * seed :][:5000], 0.15, seed),
-        )
-    yield (
-        "French, waves",
-        "multilingual",
-        in_waves(thinned(french, 0.1), half_chatter, "multilingual", 3),
-    )
-    yield "French, chatter", "multilingual", mixed(thinned(french, 0.2, 3), half_chatter, 3)
+        news = thinned(english[1000 * seed :][:300], 0.1)
+        yield f"unread chatter {seed}", mixed(news, others)
 
 
 def paced(posts, factor):
@@ -127,10 +105,10 @@ def beside(posts, others):
     )
 
 
-def in_waves(posts, chatter, model, seed):
+def in_waves(posts, chatter, seed):
     """Like chatter comes within the same few hours, as greetings and spam campaigns do."""
-    chatter, chance = embedded(model, chatter), random.Random(seed)
-    threshold = load_encoder(model).manifest.calibration.threshold
+    chatter, chance = embedded("firehose", chatter), random.Random(seed)
+    threshold = load_encoder("firehose").manifest.calibration.threshold
     start, span, waves = posts[0].created_at, posts[-1].created_at - posts[0].created_at, {}
     moved = []
     for post, wave in zip(

@@ -1,4 +1,5 @@
 import os
+from dataclasses import replace
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -52,6 +53,11 @@ def defaults(cache_dir):
 @pytest.fixture(scope="session")
 def encoder(defaults):
     return Encoder(fetch(defaults))
+
+
+@pytest.fixture(scope="session")
+def fast(defaults):
+    return Encoder(fetch(replace(defaults, model="fast")))
 
 
 @pytest.fixture(scope="session")

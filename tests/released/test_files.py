@@ -39,7 +39,7 @@ def run(tmp_path):
     posts = unpack(tmp_path, "input") / "posts.jsonl"
 
     def run(out="out", model="firehose", settings=None, **options):
-        chosen = tocsin.Settings(model=str(model), **settings or {})
+        chosen = tocsin.Settings(model=model and str(model), **settings or {})
         return tocsin.run(posts, tmp_path / out, chosen, **options)
 
     return run
@@ -144,9 +144,13 @@ def test_an_unfinished_run_resumes_from_its_checkpoint(name, unbroken, run, tmp_
     }
     steps = []
     results = run(
-        out, settings=settings.get(name), resume=True, progress=lambda n, _: steps.append(n)
+        out,
+        model=None,
+        settings=settings.get(name),
+        resume=True,
+        progress=lambda n, _: steps.append(n),
     )
-    assert steps[0] == 192
+    assert (steps[0], results.summary["models"]["encoder"]["name"]) == (192, "firehose")
     assert_went_on(results, tmp_path / unbroken, done)
     counts = read_json(tmp_path / "results" / "run.json")["counts"]
     names = ("rows", "posts", "deleted", "repeats", "rejected", "notices")
@@ -189,8 +193,9 @@ def test_an_encoder_keeps_its_fingerprint_and_its_vectors(form, run, tmp_path):
 
 @pytest.mark.parametrize("by", ["vector", "text"])
 def test_a_trained_classifier_gives_the_same_categories(by, run, tmp_path):
+    """With no encoder named, it gets the one that it was trained on."""
     folder = unpack(tmp_path, "classifier", "encoder")
-    model = {"vector": "firehose", "text": tmp_path / "encoder" / "model"}[by]
+    model = {"vector": None, "text": tmp_path / "encoder" / "model"}[by]
     results = run(model=model, settings={"classifier": folder / "model"})
     stored, posts = read_lines(folder / f"by-{by}.jsonl"), as_json(results.posts())
     assert_kept(pick(stored, "id", "type"), posts)

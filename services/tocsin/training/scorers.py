@@ -99,6 +99,10 @@ def _answers(labels: list[str | None], scratch: Scratch) -> Array:
     earlier: Counter[str | None] = Counter()
     # Where news is rare, it is worth a few joins of chatter with chatter: they are not confirmed.
     idle = min(0.2, 1 - labels.count(None) / len(labels))
+
+    def joined_by_chatter(event: Counter[str | None]) -> float:
+        return CHATTER + (idle - CHATTER) * event[None] / event.total()
+
     found: list[tuple[float, float]] = []
     questions = scratch.questions[["scorer", "reports", "event", "other"]].tolist()
     for scorer, reported, event, other in questions:
@@ -112,13 +116,14 @@ def _answers(labels: list[str | None], scratch: Scratch) -> Array:
         done, label, own, size = reported, labels[k], members[event], members[event].total()
         # Chatter belongs with nothing, not even other chatter.
         if scorer == JOIN and label is None:
-            found.append((0, CHATTER if own[None] < size else idle))
+            found.append((0, joined_by_chatter(own)))
         elif scorer == JOIN:
             found.append((own[label] / size, 1 + EARLY / (1 + earlier[label])))
         elif scorer != CONFIRM:
-            shared = sum(n * members[other][name] for name, n in own.items() if name is not None)
-            matters = min(size, 100) ** 0.5 * (1 - (1 - CHATTER) * own[None] / size)
-            found.append((shared / size / members[other].total(), matters))
+            large, chatter = members[other], own[None] / size
+            shared = sum(n * large[name] for name, n in own.items() if name is not None)
+            matters = min(size, 100) ** 0.5 * (1 - chatter + chatter * joined_by_chatter(large))
+            found.append((shared / size / large.total(), matters))
         else:
             most = max((n for name, n in own.items() if name is not None), default=0)
             found.append((3 * most >= size, min(1, 10 / size)))

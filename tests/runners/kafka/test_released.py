@@ -109,7 +109,8 @@ def test_a_stopped_stream_exports_all_that_it_held(stopped, tmp_path):
     assert_kept(read_lines(folder / "dead-letters.jsonl"), list(map(json.loads, letters)))
 
 
-def test_a_stopped_stream_and_its_dashboard_go_on(stopped, tmp_path):
+def test_a_stopped_stream_and_its_dashboard_go_on(stopped, tmp_path, monkeypatch):
+    monkeypatch.delenv("TOCSIN_MODEL")  # The stream keeps its encoder, which is not the default.
     parts = sorted(unpack(tmp_path, "input", "results").glob("part-*"))
     with webhook_server() as hook:
         folder = moved_dashboard(stopped, hook.url)

@@ -13,7 +13,9 @@ from tocsin.evaluation.runs import placed
 from tocsin.records.batch import Batch
 from tocsin.records.control import Split
 from tocsin.records.post import new_post
+from tocsin.stages.clusterer.tracker.memory import TOKEN_ROWS
 from tocsin.stages.clusterer.tracker.points import points
+from tocsin.stages.clusterer.tracker.stems import stems
 from tocsin.stages.encoder.models import FIREHOSE
 from tocsin.stages.encoder.stage import Encoder
 
@@ -114,6 +116,37 @@ def test_a_disaster_collected_by_its_own_hashtag_is_one_event(firehose, demo_pos
     texts = [f"{p.text} #Calvessa" for p in demo_posts if p.extra["label"] == "calvessa-earthquake"]
     events = events_of(track(firehose, stream(firehose, ("quake", texts, 0, 2))), "quake")
     assert max(events.values()) > 0.9 * len(texts)
+
+
+def test_an_events_own_hashtag_is_no_boilerplate_once_other_posts_come(firehose, demo_posts):
+    """At first every post has it, and they have little else in common."""
+    chatter = [post.text for post in demo_posts if not post.extra["label"]]
+    tagged = [f"{text} #Calvessa" for text in chatter[:30] + 2 * quake("town")]
+    stage = clusterer_for(firehose)
+    token = int.from_bytes(stems("#Calvessa")[:4], "little") >> 1
+    credit = stage._events._tracker.memory.tokens["credit"][token % TOKEN_ROWS :]
+    through(stage, stream(firehose, ("tagged", tagged[:30], 0, 1)))
+    assert credit[0] > 0
+    others = [post.text for post in demo_posts if "quake" not in (post.extra["label"] or "")]
+    own = [f"{p.text} #Calvessa" for p in demo_posts if "quake" in (p.extra["label"] or "")]
+    through(stage, stream(firehose, ("own", own + tagged[30:], 40, 4), ("others", others, 40, 1)))
+    assert credit[0] <= 0
+
+
+def test_a_growing_event_takes_in_the_posts_that_it_could_not_claim_at_first(firehose):
+    posts = stream(firehose, ("quake", quake("Izmir, Turkey") + quake("Manisa, Turkey"), 0, 2))
+
+    def events(**later):
+        stage = clusterer_for(firehose)
+        tracker = stage._events._tracker
+        usual = tracker.rules
+        tracker.rules = usual._replace(join=1e3, copy=2.0)
+        alone = through(stage, posts[:3])
+        tracker.rules = usual._replace(merge=1e3, **later)
+        return len(events_of(found_in(alone + through(stage, posts[3:]), posts), "quake"))
+
+    assert events(hindsight=1e3) >= 3
+    assert events() == 1
 
 
 def test_like_disasters_far_apart_are_two_events_and_a_near_town_is_part_of_one(firehose):

@@ -1,4 +1,4 @@
-"""The shipped static encoder, and the classifier branch that keeps up with it."""
+"""The shipped table, and how the classifier treats its two presets."""
 
 import os
 
@@ -22,19 +22,18 @@ def firehose():
     return Encoder(FIREHOSE)
 
 
-def test_it_is_small_and_finds_the_demos_events_with_no_download(tmp_path):
+@pytest.mark.parametrize("options", [[], ["--model", "firehose"]])
+def test_it_is_small_and_finds_the_demos_events_with_no_download(options, tmp_path):
     assert sum(file.stat().st_size for file in FIREHOSE.iterdir()) < 5 * 2**20
     (tmp_path / "huggingface_hub.py").write_text("raise RuntimeError('imported at run time')")
     empty = os.environ | {"PYTHONPATH": str(tmp_path), "TOCSIN_CACHE_DIR": str(tmp_path / "cache")}
-    command("demo", "--model", "firehose", env=empty, cwd=tmp_path)
+    command("demo", *options, env=empty, cwd=tmp_path)
     assert tocsin.evaluate(tmp_path / "tocsin-demo").events.after_merges.ari > 0.9
 
 
-def test_its_cosines_follow_those_of_fast(firehose, encoder):
+def test_its_cosines_follow_those_of_fast(firehose, fast):
     texts = day_texts()
-    cosines = [
-        vectors @ vectors.T for vectors in (vectors_of(e, texts) for e in (firehose, encoder))
-    ]
+    cosines = [vectors @ vectors.T for vectors in (vectors_of(e, texts) for e in (firehose, fast))]
     assert np.corrcoef([found[np.triu_indices(len(texts), 1)] for found in cosines])[0, 1] > 0.8
 
 
@@ -56,3 +55,11 @@ def test_its_branch_judges_without_the_cnn_and_only_in_english(firehose):
     posts = through(firehose, [new_post(str(n), text, at(n)) for n, text in enumerate(texts)])
     urgent, chatter, french = map(level_of, through(classifier, posts))
     assert (urgent in ("High", "Critical"), chatter, french) == (True, "Low", None)
+
+
+def test_standard_has_the_same_vectors_and_gets_the_slower_networks(firehose, encoder, classifier):
+    texts = day_texts()
+    assert encoder.manifest.name == "standard"
+    assert np.array_equal(vectors_of(encoder, texts), vectors_of(firehose, texts))
+    assert classifier.manifest.branches[encoder.manifest.fingerprint].fused
+    assert classifier._static_encoders == {firehose.manifest.fingerprint}
