@@ -3,11 +3,13 @@
     python -m benchmarks.understanding CORPORA CRISISLEX --part dev
 
 The shipped CNN has seen all of TREC-IS, so a copy is trained without the held-out posts, once.
+The table of calls is for the shipped classifier, which has seen none of its posts.
 """
 
 import re
 import time
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -39,10 +41,14 @@ MENTION_SCORES = ("precision", "recall", "F1", "F1 with parts of hashtags as err
 
 
 def main():
-    given, corpora = corpora_arguments(__doc__, part="dev", tables=["triage", "places", "ner"])
+    tables = ["calls", "triage", "places", "ner"]
+    given, corpora = corpora_arguments(__doc__, part="dev", tables=tables)
     examples = read_corpora(given.files)
     held = [e for e in examples if e.part == given.part and e.corpus != "news"]
-    if given.tables != ["ner"]:
+    if "calls" in given.tables:
+        unseen = [e for e in held if e.corpus in ("written", "messages", "real-or-not")]
+        show({model: calls(unseen, Classifier(), model) for model in [*MODELS, "fast"]})
+    if {"triage", "places"} & set(given.tables):
         classifier = Classifier(unseeing_cnn(corpora, examples), blend=True)
     if "triage" in given.tables:
         show({model: triage(held, classifier, model) for model in MODELS})
@@ -87,29 +93,33 @@ def true(example, group):
     return [name for name in GROUPS[group] if example.labels.get(f"{group}:{name}")]
 
 
-def triage(examples, classifier, model):
-    """A post that is not assessed, as in another language, counts as not High."""
-    batch = classified(examples, classifier, model)
+def rated(batch):
+    """Priorities and levels. A post that is not assessed, as in another language, counts as Low."""
     ratings = [chosen(own) for own in batch["ratings"]]
-    priority = np.array([rating["priority"] for rating in ratings])
-    level = np.array([LEVELS.index(rating["level"] or "Low") for rating in ratings])
-    high = level >= HIGH
+    levels = [LEVELS.index(rating["level"] or "Low") for rating in ratings]
+    return np.array([rating["priority"] for rating in ratings]), np.array(levels)
 
-    def where(corpus, condition=lambda example: True):
-        return np.array([e.corpus == corpus and bool(condition(e)) for e in examples])
 
-    def share(of, among):
-        return f"{of[among].mean():.1%} of {among.sum():,}"
+def among(examples, corpus, condition=lambda example: True):
+    return np.array([e.corpus == corpus and bool(condition(e)) for e in examples])
 
-    calls = where("written", lambda e: "Critical" in true(e, "rubric"))
+
+def share(of, rows):
+    return f"{of[rows].mean():.1%} of {rows.sum():,}"
+
+
+def calls(examples, classifier, model):
+    priority, level = rated(classified(examples, classifier, model))
+    high, where = level >= HIGH, partial(among, examples)
+    asking = where("written", lambda e: "Critical" in true(e, "rubric"))
     alike = where("written", lambda e: e.event != "advice" and is_look_alike(e))
-    either, track, chatter = calls | alike, where("trecis"), where("chatter")
-    found = {
+    either = asking | alike
+    return {
         "Written calls against look-alikes: ROC AUC": (
-            f"{roc_auc_score(calls[either], priority[either]):.3f}"
+            f"{roc_auc_score(asking[either], priority[either]):.3f}"
         ),
-        "Written calls rated High or above": share(high, calls),
-        "Written calls rated Critical": share(level > HIGH, calls),
+        "Written calls rated High or above": share(high, asking),
+        "Written calls rated Critical": share(level > HIGH, asking),
         "Written look-alikes rated High or above": share(high, alike),
         "Real messages that ask for rescue or medical help rated so": share(
             high, where("messages", lambda e: e.event == "call")
@@ -117,24 +127,32 @@ def triage(examples, classifier, model):
         "Real look-alikes rated so": share(
             high, where("real-or-not", lambda e: not e.labels["side:real"])
         ),
-        "Chatter rated so": share(high, chatter),
-        "TREC-IS posts rated so": share(high, track),
+    }
+
+
+def triage(examples, classifier, model):
+    batch = classified(examples, classifier, model)
+    (priority, level), where = rated(batch), partial(among, examples)
+    track, chatter = where("trecis"), where("chatter")
+    found = {
+        "Chatter rated High or above": share(level >= HIGH, chatter),
+        "TREC-IS posts rated so": share(level >= HIGH, track),
     }
     rows = np.flatnonzero(track)
     figures = score_triage(
         [judgement(examples[row]) for row in rows],
-        [Answer(batch["types"][row], priority[row], ratings[row]["level"]) for row in rows],
+        [Answer(batch["types"][row], priority[row], LEVELS[level[row]]) for row in rows],
     ).figures
     for key in ("type_f1", "type_f1_actionable", "ndcg_raw", "ndcg"):
         found[NAMES[key]] = f"{figures[key].value:.3f} (constant {figures[key].constant:.3f})"
     written = where("written")
     real = np.array([example.by_rubric for example in examples]) & ~written
-    for name, among in (("Written", written), ("Model-labelled real", real)):
+    for name, part in (("Written", written), ("Model-labelled real", real)):
         for group, field in (("stance", "stance"), ("hazard", "hazard"), ("need", "needs")):
             said = ([own] if isinstance(own, str) else list(own or ()) for own in batch[field])
             right = np.array([own == true(e, group) for own, e in zip(said, examples, strict=True)])
-            if among.any():
-                found[f"{name} posts with the right {field}"] = share(right, among)
+            if part.any():
+                found[f"{name} posts with the right {field}"] = share(right, part)
     if model != "firehose":
         passed = classifier.understander(batch["text"]).by_full
         gate, classifier.understander.gate = classifier.understander.gate, 0
