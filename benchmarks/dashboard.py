@@ -2,7 +2,8 @@
 
 FILE gives the texts. The store and its search index are made once, kept at --store, and copied for
 each run. With --rate 0, the stages run with `firehose`, as fast as they can. With any other rate,
-made-up results are written straight to the result topics.
+made-up results are written straight to the result topics. The store is full, so a post expires for
+each that comes. Expiry begins once a minute: time enough rounds to include it.
 """
 
 import random
@@ -11,12 +12,15 @@ import sqlite3
 import statistics
 import time
 from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing
 from datetime import UTC, datetime
 from functools import partial
+from itertools import pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Event, Thread
+from typing import NamedTuple
 
 from confluent_kafka import Producer
 
@@ -151,6 +155,49 @@ def measure(api, texts, posts, rounds):
     return taken
 
 
+class Progress(NamedTuple):
+    """From the board's store and the topics, and so true even if the board is stuck."""
+
+    at: float
+    oldest: int
+    newest: int
+    lag: int
+
+
+def progress(store, cluster):
+    with closing(sqlite3.connect(store)) as db:
+        query = "SELECT (SELECT min(serial) FROM posts), (SELECT max(serial) FROM posts)"
+        serials, positions = (
+            db.execute(query).fetchone(),
+            dict(db.execute("SELECT * FROM positions")),
+        )
+    topics = {cluster.only_partition(topic): topic for topic in TOPICS}
+    lag = sum(end - positions[topics[p]] for p, end in cluster.ends(topics).items())
+    return Progress(time.monotonic(), *serials, lag)
+
+
+def watch(look, timing):
+    """The board's progress each second, until the timing is done."""
+    seen = [look()]
+    while wait([timing], 1).not_done:
+        seen.append(look())
+    return [*seen, look()]
+
+
+def tell_progress(seen):
+    first, last = seen[0], seen[-1]
+    seconds, lags = last.at - first.at, [one.lag for one in seen]
+    changes = [first.at, *(b.at for a, b in pairwise(seen) if b.newest > a.newest), last.at]
+    rate, left = (last.newest - first.newest) / seconds, last.newest - last.oldest + 1
+    print(f"In {seconds:.0f} s it took in {rate:,.0f} posts a second")
+    print(f"{last.oldest - first.oldest:,} posts expired, and {left:,} were left")
+    print(f"Longest time with no new post: {max(b - a for a, b in pairwise(changes)):.0f} s")
+    print(
+        f"Lag in records: {lags[0]:,} at first, median {statistics.median(lags):,.0f}, "
+        f"most {max(lags):,}, {lags[-1]:,} at the end"
+    )
+
+
 def main():
     given = arguments(__doc__, store=Path("build/boards"), posts=POSTS, rate=0, rounds=200)
     texts = [post.text for post in read_posts(given.files)]
@@ -172,21 +219,21 @@ def main():
                 (feeder := Thread(target=feeding, args=(stop,))).start()
                 try:
                     eventually(lambda: board.get("overview")["posts"] > given.posts + BACKLOG, 600)
-                    before = board.get("overview")["posts"]
-                    taken = measure(board.api, texts, given.posts, given.rounds)
-                    after = board.get("overview")
+                    with ThreadPoolExecutor(1) as client:
+                        timing = client.submit(measure, board.api, texts, given.posts, given.rounds)
+                        seen = watch(partial(progress, data / STORE, stream.cluster), timing)
+                    taken, health = timing.result(), board.get("overview")["health"]
                 finally:
                     stop.set()
                     feeder.join()
                 memory = Path(f"/proc/{board.process.pid}/status").read_text().split("VmHWM:")[1]
-    print(f"{before:,} posts, then {after['health']['rate']:,.0f} more a second")
-    print(f"Lag at the end {after['health']['lag']['dashboard']:,}")
+    tell_progress(seen)
+    print(f"It last called itself {health['state']}, at {health['rate']:,.0f} posts a second")
     print(f"Peak memory {int(memory.split()[0]) / 1024:,.0f} MB\n")
-    header("Call", "Median, ms", "p95, ms")
+    header("Call", "Median, ms", "p95, ms", "Longest, ms")
     for name, times in taken.items():
-        line(
-            name, f"{statistics.median(times):.0f}", f"{statistics.quantiles(times, n=20)[-1]:.0f}"
-        )
+        figures = statistics.median(times), statistics.quantiles(times, n=20)[-1], max(times)
+        line(name, *(f"{figure:.0f}" for figure in figures))
 
 
 if __name__ == "__main__":

@@ -110,7 +110,7 @@ def test_retention_takes_old_posts_and_their_words_but_no_notes(fed):
     fed.add(*story([old]), alert(old), going_on[0], Merge(event_id="d" * 16, into=B), ranked_at=0)
     fed.put(f"posts/{old.duplicate_group}/correction", **LABELS)
     fed.add(going_on[1], event(going_on), alert(going_on[1]), ranked_at=600)
-    assert fed.store.expire(before=300, most=100, caught_up=True)
+    fed.store.expire(before=300, most=100, caught_up=True)
     fed.add(event(going_on), ranked_at=600)
     for _ in range(2):
         assert (fed.ids(), fed.ids(q="wet")) == ([3], [3])

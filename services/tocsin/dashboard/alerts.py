@@ -25,7 +25,7 @@ def listing(store: Store, index: Index, found: Array) -> Listing[AlertItem]:
         )
 
     serials = index.alerts.serial[np.flatnonzero(found)]
-    return Listing(serials, serials, read)
+    return Listing.of(serials, serials, read)
 
 
 def items(

@@ -112,7 +112,7 @@ def _add_reading(api: APIRouter, board: Board, subject: Subject, tiles: Tiles | 
                 latest_post=index.latest,
                 posts=int(np.count_nonzero(index.posts.kept)),
                 searchable=1.0 if board.words.ready.is_set() else min(board.words.share, 0.99),
-                open_items=len(queue.numbers),
+                open_items=queue.total,
                 corrections=board.notes.count_examples(),
                 types=types,
                 actionable_types=[name for name in types if name in index.actionable],

@@ -86,23 +86,28 @@ class Board:
         self.notes.follow(rows(self.store, "posts", "id", self._changed_posts).values())
         index.annotate(self.notes.histories())
 
-    def _index_words(self) -> bool:
+    def _index_words(self, expiring: bool = False) -> bool:
         """A stream's store has an edition. A finished run's file never changes."""
         followed = self._own.select("SELECT 1 FROM sqlite_schema WHERE name = 'source'")
         editions = followed and self._own.select("SELECT edition FROM source")
-        return self.words.step(self._own, editions[0][0] if editions else self._file)
+        return self.words.step(self._own, editions[0][0] if editions else self._file, expiring)
 
     def prepare(self, stop: Event) -> None:
         """Index the words of a store that is new to this board. Searches wait meanwhile."""
         while not (stop.is_set() or self._index_words()):
             pass
 
-    def refresh(self, deleted: Iterable[str] = ()) -> None:
-        """Catch up with a commit of the store's writer, given the ids of its deletions."""
-        self.prepare(Event())
+    def refresh(self, deleted: Iterable[str] = (), expiring: bool = False) -> None:
+        """Catch up with a commit of the store's writer, given the ids of its deletions.
+
+        While the writer is `expiring` posts, their words wait for the last of them.
+        """
+        while not self._index_words(expiring):
+            pass
         with self.lock:
             self.notes.forget(deleted)
             self._catch_up()
+            self.index.fade()
         self._briefings.renew(self._own)
 
     def _catch_up(self) -> None:

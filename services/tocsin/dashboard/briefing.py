@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tocsin.dashboard.index import Index
+from tocsin.dashboard.index import LEVEL_CODES, Index
 from tocsin.dashboard.posts import rows
 from tocsin.dashboard.shapes import BriefSection, Statement
 from tocsin.records.arrays import Array
 from tocsin.records.headlines import as_title
-from tocsin.store.briefs import sections
+from tocsin.store.briefs import RECENT, RECENT_READ, Guide, sections
 from tocsin.store.database import Store
 
 LARGE = 1000
@@ -22,6 +22,7 @@ RENEW_SECONDS, KEEP_SECONDS = 10.0, 20.0
 class Question(NamedTuple):
     event_id: str
     closed: frozenset[str]
+    guide: Guide
     developments: list[int]
 
 
@@ -33,7 +34,17 @@ class Briefing:
     """The id of each one's most informative post."""
 
 
-def closed_calls(index: Index, places: Array) -> frozenset[str]:
+def question_of(index: Index, event_id: str, in_time: Array, developments: list[int]) -> Question:
+    """`in_time` holds the places of the event's posts, by time."""
+    since = (index.clock - RECENT).timestamp() * 1e6 if index.clock else 0
+    recent = in_time[index.posts.time.take(in_time).searchsorted(round(since)) :]
+    recent = np.sort(recent[index.posts.model_level.take(recent) != LEVEL_CODES["Low"]])
+    start = recent[-RECENT_READ:].min(initial=index.posts.size)
+    guide = Guide(in_time + index.first, int(start) + index.first)
+    return Question(event_id, _closed_calls(index, in_time), guide, developments)
+
+
+def _closed_calls(index: Index, places: Array) -> frozenset[str]:
     """The duplicate groups of these posts' calls for help that are marked handled or false."""
     calls = places[index.posts.call.take(places)]
     groups = np.unique(index.posts.group[calls[index.posts.status[calls] > 0]])
@@ -41,9 +52,9 @@ def closed_calls(index: Index, places: Array) -> frozenset[str]:
 
 
 def _read(store: Store, question: Question) -> Briefing:
-    event_id, closed, developments = question
+    event_id, closed, guide, developments = question
     best = {n: post[0] for n in developments if (post := store.development_post(event_id, n))}
-    if not (brief := store.brief(event_id, closed)):
+    if not (brief := store.brief(event_id, closed, guide)):
         return Briefing([], None, best)
     parts = [
         BriefSection(heading, [Statement(*statement) for statement in statements])

@@ -6,7 +6,7 @@ from sqlite3 import Row
 import numpy as np
 import orjson
 
-from tocsin.dashboard.briefing import Briefings, Question, closed_calls
+from tocsin.dashboard.briefing import Briefings, question_of
 from tocsin.dashboard.index import Index
 from tocsin.dashboard.listing import Listing
 from tocsin.dashboard.posts import headline, quoted, rows
@@ -26,6 +26,8 @@ from tocsin.store.schema import EVENTS
 SPARKS = 24
 SUB_EVENTS = 20
 _TIMELINE_STEPS = 60
+_WORTH_KEEPING = 200
+"""The sparkline of an event with this many posts is kept."""
 _MINUTES = (1, 2, 5, 10, 15, 30, 60, 120, 180, 360, 720, *(1440 * 2**n for n in range(18)))
 _EPOCH = datetime.fromtimestamp(0, UTC)
 
@@ -39,7 +41,7 @@ def listing(store: Store, index: Index, matches: Array, order: str) -> Listing[E
         judged = index.scores.events
         values = judged.trend * 100 if order == "trending" else judged.score * 10_000
         ranks = np.rint(values[numbers]).astype(np.int64) << 32 | 2**32 - 1 - numbers
-    return Listing(numbers, ranks, lambda chosen: _items(store, index, chosen, matches))
+    return Listing.of(numbers, ranks, lambda chosen: _items(store, index, chosen, matches))
 
 
 def _items(
@@ -67,31 +69,42 @@ def _items(
 
 
 def _sparklines(index: Index, events: dict[int, Row]) -> list[list[int]]:
-    slots = np.full(index.events.size, -1, np.int16)
-    slots[list(events)] = np.arange(len(events))
-    owners = slots.take(index.posts.event)
-    places = np.flatnonzero((owners >= 0) & index.posts.kept)
-    owners = owners.take(places).astype(np.int64)
+    spans = {number: (own["first_seen"], own["last_seen"]) for number, own in events.items()}
+    kept = {n: index.sparklines[n] for n in events.keys() & index.sparklines.keys()}
+    lines = {number: line for number, (span, line) in kept.items() if span == spans[number]}
+    if due := {number: span for number, span in spans.items() if number not in lines}:
+        for number, line in zip(due, _draw(index, due), strict=True):
+            lines[number] = line
+            if sum(line) >= _WORTH_KEEPING:
+                index.sparklines[number] = due[number], line
+    return [lines[number] for number in events]
+
+
+def _draw(index: Index, spans: dict[int, tuple[str, str]]) -> list[list[int]]:
+    slots = np.empty(index.events.size, np.int64)
+    slots[list(spans)] = np.arange(len(spans))
+    places = index.of_events(list(spans))
+    owners = slots.take(index.posts.event.take(places))
     first, last = (
-        np.array([datetime.fromisoformat(event[end]).timestamp() for event in events.values()])
-        * 1e6
-        for end in ("first_seen", "last_seen")
+        np.array([datetime.fromisoformat(end).timestamp() for end in ends]) * 1e6
+        for ends in zip(*spans.values(), strict=True)
     )
     pace = SPARKS / np.maximum(last - first, 1)
     parts = (index.posts.time.take(places) - first.take(owners)) * pace.take(owners)
     cells = owners * SPARKS + parts.clip(0, SPARKS - 1).astype(np.int64)
-    counts = np.bincount(cells, minlength=len(events) * SPARKS)
+    counts = np.bincount(cells, minlength=len(spans) * SPARKS)
     return list(counts.reshape(-1, SPARKS).tolist())
 
 
 def detail(store: Store, index: Index, briefings: Briefings, event_id: str) -> EventDetail | None:
     """The details of the event that this one is now part of. None if it has no post here."""
     number, events = index.event_number(event_id), index.events
-    places = np.flatnonzero((index.posts.event == number) & index.posts.kept)
-    if not len(places):
+    if not len(places := index.of_events([number])):
         return None
-    led = np.flatnonzero(events.confirmed & (events.into == np.arange(events.size)))
-    led = led[(events.into[events.parent[led]] == number) & (led != number)]
+    led = np.flatnonzero(events.confirmed)
+    led = led[
+        (events.into[led] == led) & (events.into[events.parent[led]] == number) & (led != number)
+    ]
     led = led[np.argsort(-index.scores.events.score[led], kind="stable")[:SUB_EVENTS]]
     parent = events.into[events.parent[number]]
     family = {e.key: e for e in _items(store, index, np.r_[number, led, parent]) if e.matches}
@@ -101,7 +114,8 @@ def detail(store: Store, index: Index, briefings: Briefings, event_id: str) -> E
     sizes = dict(
         orjson.loads(rows(store, "events", "event_id", [event.key])[event.key]["developments"])
     )
-    question = Question(event.key, closed_calls(index, places), list(sizes))
+    in_time = index.in_time(places)
+    question = question_of(index, event.key, in_time, list(sizes))
     told = briefings.of(store, question, len(places))
     if not (first := rows(store, "posts", "id", [told.first_post]).get(told.first_post)):
         return None
@@ -111,7 +125,7 @@ def detail(store: Store, index: Index, briefings: Briefings, event_id: str) -> E
         brief=told.brief,
         first_story=Quote(**quoted(first)),
         timeline=_timeline(index.posts.time.take(places) // 10**6, index.posts.level.take(places)),
-        developments=_developments(store, index, places, sizes, told.developments),
+        developments=_developments(store, index, in_time, sizes, told.developments),
         parent=family.pop(index.event_numbers.names[parent], None),
         sub_events=list(family.values()),
     )
@@ -127,15 +141,12 @@ def _timeline(seconds: Array, levels: Array) -> Timeline:
 
 
 def _developments(
-    store: Store, index: Index, places: Array, sizes: dict[int, int], best: dict[int, str]
+    store: Store, index: Index, in_time: Array, sizes: dict[int, int], best: dict[int, str]
 ) -> list[Development]:
     """Those that still have a post. `best` names the post that tells each, if one is chosen."""
-    numbers, times = index.posts.development.take(places), index.posts.time.take(places)
-    firsts = {
-        number: int(places[own[times[own].argmin()]]) + index.first
-        for number in sizes
-        if len(own := np.flatnonzero(numbers == number))
-    }
+    numbers, earliest = np.unique(index.posts.development.take(in_time), return_index=True)
+    serials = dict(zip(numbers.tolist(), (in_time[earliest] + index.first).tolist(), strict=True))
+    firsts = {number: serials[number] for number in sizes if number in serials}
     stored = rows(store, "posts", "serial", firsts.values())
     chosen = rows(store, "posts", "id", best.values())
     told = (

@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
+from functools import partial
 from sqlite3 import Row
 
 import numpy as np
@@ -15,6 +16,7 @@ import orjson
 
 from tocsin.dashboard.columns import Columns, Numbering
 from tocsin.dashboard.history import Change, in_force
+from tocsin.dashboard.lookup import Lookup
 from tocsin.dashboard.scores import Scores
 from tocsin.dashboard.shapes import LEVEL_NAMES, STATUSES
 from tocsin.dashboard.word_index import WordIndex
@@ -70,12 +72,25 @@ class Index:
             **dict.fromkeys(("kept", "queued", "call"), no),
             **dict.fromkeys(("level", "model_level", "status"), byte(0)),
             **dict.fromkeys(("time", "event", "group", "types", "model_types", "rank"), number(0)),
+            serial=number(0),
             development=number(-1),
         )
-        self.groups = Columns(status=byte(0), level=byte(-1), types=number(-1), revision=number(0))
+        self.by_event = Lookup(partial(getattr, self.posts, "event"))
+        self.by_group = Lookup(partial(getattr, self.posts, "group"))
+        self.groups = Columns(
+            status=byte(0),
+            level=byte(-1),
+            types=number(-1),
+            revision=number(0),
+            first=number(2**62),
+        )
+        self.copies = Columns(place=number(0), first=number(0))
+        """Each post but the first of its duplicate group, with the place of that one."""
         self.events = Columns(
             into=number(-1), confirmed=no, level=byte(0), parent=number(NO_EVENT), place=number(-1)
         )
+        self.sparklines: dict[int, tuple[object, list[int]]] = {}
+        """Of large events, each with its span of time, until the event gains or loses a post."""
         self.place_numbers = Numbering()
         """Of events' places, as they are stored."""
         self.alerts = Columns(
@@ -126,14 +141,35 @@ class Index:
             self._split(rows)
         for rows in self._new("deleted", "coalesce(post_serial, 0)"):
             places = self.places_of([serial for _, serial in rows])
-            self.posts.kept[places] = False
+            self._lose(places)
             if self.latest and (self.latest - _EPOCH) // _MICROSECOND in self.posts.time[places]:
                 self.latest = None
                 self._note_latest(self.posts.time[self.posts.kept])
-        self.posts.kept[: max(0, self._oldest("posts", default=2**62) - self.first)] = False
+        expired = max(0, self._oldest("posts", default=2**62) - self.first)
+        self._lose(np.flatnonzero(self.posts.kept[:expired]))
         self.first_alert = self._oldest("alerts", default=2**62)
         if self.clock:
-            self.scores.move_to(self.clock, self.events.size)
+            self.scores.judge_changed(self.clock, self.events.size)
+
+    def fade(self) -> None:
+        """Score some of the events that have had no new post."""
+        if self.clock:
+            self.scores.fade(self.clock)
+
+    def _lose(self, places: Array) -> None:
+        self.posts.kept[places] = False
+        self._touch(places)
+
+    def _move(self, places: Array, events: Array) -> None:
+        self._touch(places)
+        self.by_event.move(places, events)
+        self._touch(places)
+
+    def _touch(self, places: Array) -> None:
+        """Note that these posts' events have changed."""
+        if self.sparklines:
+            for number in self.sparklines.keys() & set(self.posts.event.take(places).tolist()):
+                del self.sparklines[number]
 
     def holding(self, query: str) -> Array:
         """For each post, whether it meets a query from `words`."""
@@ -144,12 +180,28 @@ class Index:
         """The serial of the first post of each duplicate group that has one."""
         if not (numbers := [self.group_numbers.get(group, -1) for group in groups]):
             return []
-        places = self._members(numbers)
+        places = self.members(numbers)
         firsts = np.unique(self.posts.group[places], return_index=True)[1]
         return list((places[firsts] + self.first).tolist())
 
-    def _members(self, groups: list[int]) -> Array:
-        return np.flatnonzero(np.isin(self.posts.group, groups) & self.posts.kept)
+    def members(self, groups: Array | list[int]) -> Array:
+        """The places of these duplicate groups' posts, in order."""
+        return self._kept(self.by_group.rows(groups))
+
+    def of_events(self, events: Array | list[int]) -> Array:
+        """The places of these events' posts, in order."""
+        return self._kept(self.by_event.rows(events))
+
+    def in_time(self, places: Array) -> Array:
+        """These places, by the times of their posts."""
+        return places.take(np.argsort(self.posts.time.take(places), kind="stable"))
+
+    def _kept(self, places: Array) -> Array:
+        kept: Array = places[self.posts.kept.take(places)]
+        return kept
+
+    def count_by_event(self, found: Array) -> Array:
+        return self.by_event.counts(found, self.events.size)
 
     def event_number(self, event_id: str | None) -> int:
         """An event's number after all merges, or -1."""
@@ -190,22 +242,32 @@ class Index:
             self.first = int(serials[0])
         posts, places = self.posts, serials - self.first
         posts.grow(int(places[-1]) + 1)
-        posts.kept[places] = True
+        posts.kept[places], posts.serial[places] = True, serials
         posts.time[places] = times = _microseconds(chunk["times"])
         posts.event[places] = self._number_events(orjson.loads(chunk["events"]))
         posts.development[places] = numbers["development"]
         posts.group[places] = self.group_numbers.of(chunk["groups"].split(","))
-        self.actionable.update(*map(orjson.loads, set((chunk["actionable"] or "[]").split("\n"))))
+        self._note_actionable(set((chunk["actionable"] or "[]").split("\n")))
         posts.model_types[places] = self._number_types(chunk["types"].split("\n"))
         posts.model_level[places] = numbers["level"]
         earliness = (1 << _PRIORITY_SHIFT) - 1 - serials
         posts.rank[places] = numbers["millionths"] << _PRIORITY_SHIFT | earliness
         self.groups.grow(len(self.group_numbers))
+        self._note_copies(places)
         self._settle(places)
+        self._touch(places)
         self._note_latest(times)
         # Last, since it waits for the connection.
         posts.call[self._calls(serials[(numbers["needs"] > 0) & (numbers["level"] >= HIGH)])] = True
         self.clock = datetime.fromisoformat(chunk["clock"])
+
+    def _note_copies(self, places: Array) -> None:
+        groups, copies = self.posts.group.take(places), self.copies
+        np.minimum.at(self.groups.first, groups, places)
+        firsts, new = self.groups.first.take(groups), slice(copies.size, None)
+        later = np.flatnonzero(firsts < places)
+        copies.grow(copies.size + len(later))
+        copies.place[new], copies.first[new] = places.take(later), firsts.take(later)
 
     def _calls(self, serials: Array) -> Array:
         """The places of those that are calls for help, as alerts and briefs judge them."""
@@ -256,7 +318,7 @@ class Index:
             if labels:
                 groups.level[number] = LEVEL_CODES[labels.value["priority_level"]]
                 (groups.types[number],) = self._number_types([as_json(labels.value["types"])])
-        self._settle(self._members(numbers))
+        self._settle(self.members(numbers))
 
     def _number_types(self, sets: Sequence[str]) -> Array:
         numbers, known = self.type_numbers.of(sets), self.type_sets.size
@@ -264,9 +326,13 @@ class Index:
         for number, types in enumerate(map(orjson.loads, self.type_numbers.names[known:]), known):
             for name in types:
                 self.types[name].append(number)
-        for name in self.actionable.intersection(self.types):
-            self.type_sets.actionable[self.types[name]] = True
+            self.type_sets.actionable[number] = not self.actionable.isdisjoint(types)
         return numbers
+
+    def _note_actionable(self, sets: Iterable[str]) -> None:
+        for name in {name for own in sets for name in orjson.loads(own)} - self.actionable:
+            self.actionable.add(name)
+            self.type_sets.actionable[self.types.get(name, [])] = True
 
     def _number_events(self, ids: Sequence[str | None]) -> Array:
         """Each one's number after all merges."""
@@ -305,7 +371,8 @@ class Index:
             serials = [serial for (serial,) in self.store.select(query, event_id, development)]
             places = self.places_of(serials)
             (number,) = self._number_events([event_id])
-            self.posts.event[places] = self.alerts.event[np.isin(self.alerts.post, places)] = number
+            self._move(places, np.full(len(places), number))
+            self.alerts.event[np.isin(self.alerts.post, places)] = number
 
     def places_of(self, serials: Array | list[int]) -> Array:
         places = np.array(serials, np.int64) - self.first
@@ -317,8 +384,10 @@ class Index:
         part_numbers, whole_numbers = self._number_events(parts), self._number_events(wholes)
         moved = np.arange(self.events.size)
         moved[part_numbers] = whole_numbers
-        for column in (self.events.into, self.posts.event, self.alerts.event):
-            column[:] = moved[column]
+        places = self.by_event.rows(part_numbers)
+        self._move(places, moved.take(self.posts.event.take(places)))
+        for column in (self.events.into, self.alerts.event):
+            column[:] = moved.take(column)
 
 
 def _microseconds(times: str) -> Array:

@@ -27,13 +27,14 @@ class Watched:
 
 
 def watched(index: Index, watchlist: Watchlist, located: Located) -> Watched:
-    posts, events = index.posts, index.events.size
+    posts = index.posts
     named = index.holding(watchlist.query())
     named[index.places_of(located.within(watchlist.areas))] = True
     named &= posts.kept
-    matches = np.bincount(posts.event[named], minlength=events)
-    sizes = np.bincount(posts.event[posts.kept], minlength=events)
-    about = matches >= np.maximum(ABOUT_POSTS, ABOUT_SHARE * sizes)
+    matches, sizes = index.count_by_event(named), index.count_by_event(posts.kept)
+    about = matches >= ABOUT_POSTS
+    some = np.flatnonzero(about)
+    about[some] = matches.take(some) >= ABOUT_SHARE * sizes.take(some)
     about |= located.events_within(watchlist.areas, index)
     about[NO_EVENT] = False
     return Watched(named | about.take(posts.event), about, about | (matches >= TOUCHING_POSTS))
@@ -52,15 +53,24 @@ def posts(index: Index, filter: PostFilter, watch: Watched | None) -> Array:
     if filter.calls:
         found &= columns.call & (columns.level >= HIGH)  # Someone may have relabelled it.
     if filter.has or filter.by:
-        found &= _among(columns.group, _worked_on(index, filter), index.groups.size)
+        found &= _in_groups(index, _worked_on(index, filter))
     if filter.status:
         found &= columns.status == STATUSES.index(filter.status)
     if filter.key:
-        groups = [index.group_numbers.get(key, -1) for key in filter.key]
-        found &= _among(columns.group, groups, index.groups.size)
+        found &= _in_groups(index, [index.group_numbers.get(key, -1) for key in filter.key])
     if filter.after:  # A copy of an earlier post is not news.
-        known = slice(max(0, filter.after - index.first + 1))
-        found &= ~_among(columns.group, columns.group[known][found[known]], index.groups.size)
+        places = np.flatnonzero(found)
+        groups, known = (
+            columns.group.take(places),
+            places.searchsorted(filter.after - index.first + 1),
+        )
+        found[places[_among(groups, groups[:known], index.groups.size)]] = False
+    return found
+
+
+def _in_groups(index: Index, groups: list[int]) -> Array:
+    found = np.zeros(index.posts.size, bool)
+    found[index.members(groups)] = True
     return found
 
 
@@ -83,7 +93,7 @@ def events(index: Index, filter: Filter, watch: Watched | None) -> Array:
     if filter.key:
         numbers = [index.event_numbers.get(key, -1) for key in filter.key]
         shown &= _among(np.arange(index.events.size), numbers, index.events.size)
-    counts: Array = np.bincount(index.posts.event[found], minlength=index.events.size) * shown
+    counts: Array = index.count_by_event(found) * shown
     return counts
 
 

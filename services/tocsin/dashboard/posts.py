@@ -4,12 +4,14 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from datetime import datetime
+from functools import partial
 from sqlite3 import Row
 from typing import Any
 
 import numpy as np
 import orjson
 
+from tocsin.dashboard.folding import count_groups, leading
 from tocsin.dashboard.index import Index
 from tocsin.dashboard.listing import Listing
 from tocsin.dashboard.shapes import STATUSES, PostItem, Quote
@@ -63,24 +65,17 @@ def listing(
     store: Store, index: Index, found: Array, order: str, shown: Sequence[int] = ()
 ) -> Listing[PostItem]:
     """`shown` are the serials of posts that stand for their copies, in place of the first."""
-    places = np.flatnonzero(found)
-    groups = index.posts.group.take(places)
-    ranks = np.zeros(index.groups.size, np.int64)
-    if order == "newest":  # By a group's first post, so that a reshare brings nothing back up.
-        ranks[groups[::-1]] = places[::-1] + index.first
-    elif order == "changed":
-        ranks[groups] = index.groups.revision.take(groups)
-    else:
-        np.maximum.at(ranks, groups, index.posts.rank.take(places))
-    numbers = np.flatnonzero(ranks > 0)
 
-    def read(chosen: Array) -> list[PostItem]:
-        wanted = np.zeros(index.groups.size, bool)
-        wanted[chosen] = True
-        members = places[wanted.take(groups)]
-        return _fold(store, index, members[index.posts.kept[members]], chosen, wanted, shown)
+    def read(groups: Array) -> list[PostItem]:
+        everyone = index.members(groups)
+        known = everyone[everyone < len(found)]  # More may come during an export.
+        return _fold(store, index, known[found.take(known)], groups, everyone, shown)
 
-    return Listing(numbers, ranks.take(numbers), read)
+    if order != "changed":
+        return Listing(count_groups(index, found), partial(leading, index, found, order), read)
+    changed = index.members(np.flatnonzero(index.groups.revision > 0))
+    groups = np.unique(index.posts.group[changed[found.take(changed)]])
+    return Listing.of(groups, index.groups.revision.take(groups), read)
 
 
 def copies(store: Store, index: Index, group: str) -> Listing[Quote]:
@@ -88,20 +83,18 @@ def copies(store: Store, index: Index, group: str) -> Listing[Quote]:
         stored = rows(store, "posts", "serial", serials.tolist())
         return [Quote(**quoted(stored[n])) for n in serials.tolist() if n in stored]
 
-    own = (index.posts.group == index.group_numbers.get(group, -1)) & index.posts.kept
-    serials = np.flatnonzero(own) + index.first
-    return Listing(serials, 2**62 - serials, read)
+    serials = index.members([index.group_numbers.get(group, -1)]) + index.first
+    return Listing.of(serials, 2**62 - serials, read)
 
 
 def _fold(
-    store: Store, index: Index, members: Array, order: Array, wanted: Array, shown: Sequence[int]
+    store: Store, index: Index, members: Array, order: Array, everyone: Array, shown: Sequence[int]
 ) -> list[PostItem]:
     posts = index.posts
     groups, firsts, owners, copies = np.unique(posts.group[members], True, True, True)
     highest = np.zeros(len(groups), np.int64)
     np.maximum.at(highest, owners, posts.rank[members])
     tops = members[posts.rank[members] == highest[owners]]
-    everyone = np.flatnonzero(wanted.take(posts.group) & posts.kept)
     sizes = Counter(posts.group[everyone].tolist())
     faces = dict(zip(groups.tolist(), members[firsts].tolist(), strict=True))
     for place in everyone[np.isin(everyone + index.first, shown)].tolist():

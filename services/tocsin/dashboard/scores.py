@@ -27,13 +27,21 @@ class Scores:
     def update(self, numbers: Sequence[int], events: Sequence[Row]) -> None:
         self._changed.update(zip(numbers, events, strict=True))
 
-    def move_to(self, clock: datetime, size: int) -> None:
+    def judge_changed(self, clock: datetime, size: int) -> None:
+        """Score the events that were updated. There are `size` events in all."""
+        self.events.grow(size)
         due, self._changed = self._changed, {}
-        if not self._stale and abs(clock - (self._faded_at or clock - _STEP)) >= _STEP:
+        self._faded_at = self._faded_at or clock
+        self._judge(due, clock)
+
+    def fade(self, clock: datetime) -> None:
+        """Score a turn's worth of the others."""
+        if not self._stale and abs(clock - (self._faded_at or clock)) >= _STEP:
             self._stale, self._faded_at = list(self._fading), clock
         turn, self._stale = self._stale[:_A_TURN], self._stale[_A_TURN:]
-        due = {number: self._fading[number] for number in turn if number in self._fading} | due
-        self.events.grow(size)
+        self._judge({n: self._fading[n] for n in turn if n in self._fading}, clock)
+
+    def _judge(self, due: dict[int, Row], clock: datetime) -> None:
         scores, trends = self.events.score, self.events.trend
         for number, event in due.items():
             now, self._fading[number] = event_score.standing(event, clock), event

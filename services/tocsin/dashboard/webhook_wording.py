@@ -4,12 +4,11 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from secrets import token_hex
 
-import numpy as np
 import orjson
 
 from tocsin.dashboard import alerts
 from tocsin.dashboard.board import Board
-from tocsin.dashboard.briefing import closed_calls
+from tocsin.dashboard.briefing import question_of
 from tocsin.dashboard.posts import rows
 from tocsin.dashboard.shapes import AlertItem
 from tocsin.dashboard.webhook_messages import Message, cut
@@ -44,8 +43,10 @@ def of_alert(board: Board, key: str, alert: Alert, public_url: str | None) -> Me
 
 def _brief(board: Board, event_id: str) -> Brief | None:
     """Read anew, since the alert may be of what has just changed it."""
-    calls = np.flatnonzero(board.index.posts.call)
-    return board.store.brief(event_id, closed_calls(board.index, calls))
+    index = board.index
+    in_time = index.in_time(index.of_events([index.event_number(event_id)]))
+    question = question_of(index, event_id, in_time, [])
+    return board.store.brief(event_id, question.closed, question.guide)
 
 
 def _place(board: Board, item: AlertItem, brief: Brief | None) -> str | None:

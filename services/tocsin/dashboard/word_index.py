@@ -2,10 +2,12 @@
 
 With `secure-delete` a deleted post's words leave the file at once, but that costs a millisecond a
 post, too much for all that expire. So each block of serials has a table of its own, which expires
-whole. It also lets a block that is full keep its answers.
+whole. Answers are kept for each block too.
 """
 
 import sqlite3
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 from threading import Event
@@ -28,6 +30,7 @@ PRAGMA synchronous = NORMAL;
 PRAGMA secure_delete = ON;
 CREATE TABLE IF NOT EXISTS progress (edition TEXT, first INTEGER, last INTEGER, deleted INTEGER);
 """
+_COLUMNS = ", ".join(words.Words._fields)
 _DETAILS = ", ".join(
     f"CASE json_type(extra, '$.{name}') WHEN 'text' THEN json_extract(extra, '$.{name}') END"
     for name in ("author", "place")
@@ -50,6 +53,14 @@ class _Progress(NamedTuple):
         return range(self.first // BLOCK, self.last // BLOCK + (self.last >= self.first))
 
 
+@dataclass
+class _Answer:
+    """Which posts of a block meet a query, as far as the serial `last`."""
+
+    last: int = 0
+    bits: Array = field(default_factory=lambda: np.zeros(BLOCK // 8, np.uint8))
+
+
 class WordIndex:
     """One thread writes it, while one at a time searches."""
 
@@ -64,14 +75,17 @@ class WordIndex:
         self.share = 0.0
         """Of the posts, how many it holds."""
         self._unscrubbed = True
-        self._in_block = lru_cache(_ANSWERS)(self._search_block)
+        self._answer = lru_cache(_ANSWERS)(lambda *_: _Answer())
 
     def close(self) -> None:
         self._reader.close()
         self._db.close()
 
-    def step(self, store: Store, edition: str) -> bool:
-        """Take in some of what the store has gained, and all it has lost. True if that was all."""
+    def step(self, store: Store, edition: str, expiring: bool = False) -> bool:
+        """Take in some of what the store has gained, and all it has lost. True if that was all.
+
+        While the store is `expiring` posts they stay here, so that their block is written once.
+        """
         before = now = _progress(self._db)
         edition = f"{edition}, rules {words.RULES}"
         query = """SELECT (SELECT min(serial) FROM posts),
@@ -83,7 +97,7 @@ class WordIndex:
             if now.edition != edition or now.last > newest:
                 self._drop(now.blocks())
                 now = _Progress(edition)
-            now = self._add(store, self._expire(now, oldest), newest)
+            now = self._add(store, now if expiring else self._expire(now, oldest), newest)
             now = self._delete(store, now)
             if now != before:
                 self._db.execute("REPLACE INTO progress VALUES (?, ?, ?, ?)", now)
@@ -111,13 +125,18 @@ class WordIndex:
         if oldest <= now.first:
             return now
         block, blocks = oldest // BLOCK, now.blocks()
-        query = f"SELECT rowid, * FROM words_{block} WHERE rowid >= ?"
-        left = self._db.execute(query, (oldest,)).fetchall() if block in blocks else []
-        self._drop(range(blocks.start, min(blocks.stop, block + 1)))
+        if cut := block in blocks:
+            self._db.execute(f"ALTER TABLE words_{block} RENAME TO words_expiring")
+        self._drop(range(blocks.start, min(blocks.stop, block)))
         now = now._replace(first=oldest, last=max(now.last, oldest - 1))
         if block in now.blocks():
             self._create(block)
-            self._insert(block, left)
+        if cut:
+            if block in now.blocks():
+                query = f"""INSERT INTO words_{block} (rowid, {_COLUMNS})
+                            SELECT rowid, * FROM words_expiring WHERE rowid >= ?"""
+                self._db.execute(query, (oldest,))
+            self._drop(["expiring"])
         return now
 
     def _delete(self, store: Store, now: _Progress) -> _Progress:
@@ -131,19 +150,18 @@ class WordIndex:
 
     def _create(self, block: int) -> None:
         table, options = f"words_{block}", f"tokenize = \"ascii tokenchars '{words.SIGNS}'\""
-        columns = ", ".join(words.Words._fields)
         self._db.execute(
-            f"CREATE VIRTUAL TABLE {table} USING fts5({columns}, {options}, columnsize = 0)"
+            f"CREATE VIRTUAL TABLE {table} USING fts5({_COLUMNS}, {options}, columnsize = 0)"
         )
         self._db.execute(f"INSERT INTO {table} ({table}, rank) VALUES ('secure-delete', 1)")
 
     def _insert(self, block: int, rows: list[tuple[object, ...]]) -> None:
         """In one statement: after each, Python may wait long for its turn again."""
-        query = f"""INSERT INTO words_{block} (rowid, {", ".join(words.Words._fields)})
+        query = f"""INSERT INTO words_{block} (rowid, {_COLUMNS})
                     SELECT value ->> 0, value ->> 1, value ->> 2, value ->> 3 FROM json_each(?)"""
         self._db.execute(query, (as_json(rows),))
 
-    def _drop(self, blocks: range) -> None:
+    def _drop(self, blocks: Iterable[int | str]) -> None:
         for block in blocks:
             self._db.execute(f"DROP TABLE IF EXISTS words_{block}")
             self._unscrubbed = True
@@ -162,17 +180,20 @@ class WordIndex:
             for block in now.blocks() if query else ():
                 start, end = max(first, block * BLOCK), min(first + size, (block + 1) * BLOCK)
                 if start < end:
-                    state = (now.edition, min(now.last, (block + 1) * BLOCK))
-                    bits = np.unpackbits(self._in_block(query, block, state))
-                    found[start - first : end - first] = bits[start % BLOCK :][: end - start]
+                    flags = self._in_block(query, block, now)
+                    found[start - first : end - first] = flags[start % BLOCK :][: end - start]
         return found
 
-    def _search_block(self, query: str, block: int, _state: object) -> Array:
-        select = f"SELECT group_concat(rowid % {BLOCK}) FROM words_{block}(?)"
-        (places,) = self._reader.execute(select, (query,)).fetchone()
-        found = np.zeros(BLOCK, bool)
-        found[np.fromstring(places or "", np.int64, sep=",")] = True
-        return np.packbits(found)
+    def _in_block(self, query: str, block: int, now: _Progress) -> Array:
+        """Only posts that have come since the last such search are searched."""
+        answer, last = self._answer(query, block, now.edition), min(now.last, (block + 1) * BLOCK)
+        flags = np.unpackbits(answer.bits).view(bool)
+        if answer.last < last:
+            select = f"SELECT group_concat(rowid % {BLOCK}) FROM words_{block}(?) WHERE rowid > ?"
+            (places,) = self._reader.execute(select, (query, answer.last)).fetchone()
+            flags[np.fromstring(places or "", np.int64, sep=",")] = True
+            answer.last, answer.bits = last, np.packbits(flags)
+        return flags
 
 
 def _progress(db: sqlite3.Connection) -> _Progress:

@@ -14,6 +14,7 @@ from tocsin.facts.evidence import gives_figures, worth
 from tocsin.facts.orders import ORDER_AGAIN, Order, order_in
 from tocsin.facts.statements import is_call, sure_stance
 from tocsin.facts.whereabouts import in_words, is_abroad
+from tocsin.records.arrays import Array
 from tocsin.records.event import EventFigure, EventPlace, Status
 from tocsin.records.event_score import standing
 from tocsin.records.fields import Level
@@ -24,6 +25,7 @@ from tocsin.store.tables import iso
 
 READ = 3000
 """The newest notable posts that are read."""
+RECENT_READ = 200
 CALLS, DENIALS, LATEST, OTHER_CLAIMS = 10, 3, 5, 2
 AFTERSHOCK = 1.0
 """A magnitude that is this much lower is of another quake."""
@@ -83,8 +85,18 @@ class Brief:
     held_alerts: int
 
 
+@dataclass(frozen=True)
+class Guide:
+    """What a reader with an index knows of an event's posts. It saves reading them all."""
+
+    in_time: Array
+    """Their serials, by time."""
+    recent_from: int
+    """The newest RECENT_READ that are RECENT and not Low have at least this serial."""
+
+
 def brief_of(
-    db: Connection, row: Row, first_id: str, now: datetime, closed: Container[str]
+    db: Connection, row: Row, first_id: str, now: datetime, closed: Container[str], recent_from: int
 ) -> Brief | None:
     event_id, event = row["event_id"], EVENTS.public(row)
 
@@ -123,8 +135,9 @@ def brief_of(
     shown = {line.duplicate_group for _, lines in sections(brief) for _, line in lines if line}
     shown |= {p.duplicate_group for p in posts if p.created_at < now - RECENT}
     shown |= {call.duplicate_group for call in calls}
-    where = "created_at >= :since AND priority_level IS NOT 'Low'"
-    recent = _distinct(read_posts(db, event_id, where, "serial DESC", 200, since=iso(now - RECENT)))
+    where = "serial >= :start AND created_at >= :since AND priority_level IS NOT 'Low'"
+    bounds = {"start": recent_from, "since": iso(now - RECENT)}
+    recent = _distinct(read_posts(db, event_id, where, "serial DESC", RECENT_READ, **bounds))
     recent = [
         p
         for p in _local(recent, event["place"])

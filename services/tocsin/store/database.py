@@ -158,7 +158,10 @@ class Store(Queries):
                         FROM json_each(?) LEFT JOIN merges ON event_id = value
                     ) WHERE {self._has_lost_a_post(PARTS.replace(":event", "whole"))}"""
         (lacking,) = self._db.execute(query, (as_json(list(event_ids)),)).fetchone()
-        for event_id in orjson.loads(lacking):
+        self._redescribe(orjson.loads(lacking))
+
+    def _redescribe(self, event_ids: Sequence[str]) -> None:
+        for event_id in event_ids:
             redescribe(self._db, event_id)
 
     def _lacks_posts(self) -> bool:

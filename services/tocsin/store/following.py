@@ -1,14 +1,20 @@
 """The store of a stream that goes on: it knows its place in the topics, and forgets old posts."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import batched
 from pathlib import Path
 from secrets import token_hex
 from typing import Any
 
+import orjson
+
 from tocsin.records.batch import Record
 from tocsin.store.database import Store
+from tocsin.store.describing import redescribe, undescribe
+from tocsin.store.schema import PARTS
+from tocsin.store.tables import as_json
 
-_CHUNK = 5000
+_POSTS_A_STEP, _EVENTS_A_STEP = 2000, 25
 _SCHEMA = """
 -- `partial`: some of the stream's posts have expired, here or in Kafka.
 CREATE TABLE source (identity TEXT NOT NULL, partial INTEGER NOT NULL, edition TEXT NOT NULL);
@@ -31,6 +37,10 @@ class FollowingStore(Store):
         self._db.execute("PRAGMA journal_mode = WAL")
         # A power cut may lose the last batches, but their positions with them.
         self._db.execute("PRAGMA synchronous = NORMAL")
+        self._expired = 0
+        """Posts up to this serial describe no event, whether or not they have gone yet."""
+        self._held = {"posts": 0, "events": 0}
+        """The last serials before the batch that is being added."""
 
     def identity(self) -> str | None:
         """Which topics it was filled from."""
@@ -68,6 +78,10 @@ class FollowingStore(Store):
                 serials = (self.last_serial(t) or None for t in ("posts", "deletions", "deleted"))
                 self._put("arrivals", (int(ranked_at // 60), *serials))
 
+    def hold(self, records: Iterable[Record]) -> None:
+        self._held = {table: self.last_serial(table) for table in self._held}
+        super().hold(records)
+
     def _move(self, positions: Mapping[str, int]) -> None:
         self._put("positions", *positions.items())
 
@@ -75,33 +89,81 @@ class FollowingStore(Store):
         """Empty the write-ahead log, which still holds deleted text. False if a reader is in it."""
         return not self._value("PRAGMA wal_checkpoint(TRUNCATE)")
 
-    def expire(self, before: float, most: int, caught_up: bool) -> bool:
-        """Forget what was ranked before a time, and all but the latest posts. True if any went."""
+    def expire(self, before: float, most: int, caught_up: bool) -> None:
+        """All the steps of `expiring` at once, and then a sweep if the store has caught up."""
+        for _ in self.expiring(before, most):
+            pass
+        if caught_up:
+            self.sweep()
+
+    def expiring(self, before: float, most: int) -> Iterator[None]:
+        """Forget what was ranked before a time, and all but the latest posts.
+
+        It goes in short steps, between which the store can take more. Events are described anew
+        before their posts go, so a deletion finds a post for as long as anything quotes it.
+        """
         run = self._db.execute
         query = "SELECT max(post), max(deletion), max(deleted) FROM arrivals WHERE minute < ?"
         post, deletion, deleted = run(query, (before // 60,)).fetchone()
         last = max(post or 0, self.last_serial("posts") - most)
-        expired = False
-        while self._value("SELECT 1 FROM posts WHERE serial <= ?", last):
+        first = self._value("SELECT min(serial) FROM posts") or last + 1
+        starts = range(first, last + 1, _POSTS_A_STEP)
+        spans = [(start, min(last, start + _POSTS_A_STEP - 1)) for start in starts]
+        if spans:
             with self._db:
-                expired = True
                 run("UPDATE source SET partial = 1")
-                query = """DELETE FROM posts WHERE serial IN (
-                               SELECT serial FROM posts WHERE serial <= ? ORDER BY serial LIMIT ?
-                           ) RETURNING event_id"""
-                self._redact([id for (id,) in run(query, (last, _CHUNK)).fetchall()])
+            self._expired = last
+            yield from self._describing_without(spans)
+        for span in spans:
+            with self._db:
+                undescribe(self._db, self._emptied(self._events_of(span)))
+                run("DELETE FROM posts WHERE serial BETWEEN ? AND ?", span)
+            yield
         with self._db:
             run("DELETE FROM arrivals WHERE minute < ?", (before // 60,))
             run("DELETE FROM deletions WHERE serial <= ?", (deletion,))
             if run("DELETE FROM deleted WHERE serial <= ?", (deleted,)).rowcount:
                 run("UPDATE source SET partial = 1")
-            # Until then, an event or an alert may only be ahead of its posts.
-            if caught_up and self._partial():
+
+    def _describing_without(self, spans: list[tuple[int, int]]) -> Iterator[None]:
+        """Each event that outlives these posts is described once, however many it loses."""
+        described = set[str]()
+        for span in spans:
+            events = set(self._events_of(span)) - described
+            events.difference_update(self._emptied([*events]))
+            described |= events
+            yield
+            for some in batched(events, _EVENTS_A_STEP, strict=False):
+                with self._db:
+                    self._redescribe([*map(self.current, some)])
+                yield
+
+    def _events_of(self, span: tuple[int, int]) -> list[str]:
+        query = """SELECT json_group_array(DISTINCT coalesce(merged_into, event_id))
+                   FROM posts LEFT JOIN merges USING (event_id)
+                   WHERE posts.serial BETWEEN ? AND ? AND event_id IS NOT NULL"""
+        return list(orjson.loads(self._value(query, *span)))
+
+    def _emptied(self, event_ids: Sequence[str]) -> list[str]:
+        """Those of them that have no post but expired ones."""
+        query = f"""SELECT json_group_array(value) FROM json_each(?) WHERE NOT EXISTS (
+                        SELECT 1 FROM posts
+                        WHERE event_id IN {PARTS.replace(":event", "value")} AND serial > ?)"""
+        return list(orjson.loads(self._value(query, as_json(event_ids), self._expired)))
+
+    def _redescribe(self, event_ids: Sequence[str]) -> None:
+        if event_ids:
+            undescribe(self._db, emptied := self._emptied(event_ids))
+            for event_id in set(event_ids).difference(emptied):
+                redescribe(self._db, event_id, self._expired)
+
+    def sweep(self) -> None:
+        """Remove what has no post left. Catch up first: it may only be ahead of its posts."""
+        if self._partial():
+            with self._db:
                 self._sweep()
-        return expired
 
     def _sweep(self) -> None:
-        """Remove what has no post left."""
         run = self._db.execute
         oldest = self._value("SELECT clock FROM posts ORDER BY serial LIMIT 1") or "9"
         run("DELETE FROM events WHERE title IS NULL AND clock < ?", (oldest,))
@@ -121,9 +183,16 @@ class FollowingStore(Store):
         return self._partial() or super()._lacks_posts()
 
     def _has_lost_a_post(self, parts: str) -> str:
-        """A post that has expired must not stay in a title: its deletion would find nothing."""
-        fewer = f""" OR (SELECT size FROM events WHERE event_id = whole)
-                        > (SELECT count(*) FROM posts WHERE event_id IN {parts})"""
+        """A post that has expired must not stay in a title: its deletion would find nothing.
+
+        An event that was stored before its posts seemed to have lost them. So that it is described
+        when they come, they count only for a record that came with them.
+        """
+        fewer = f""" OR EXISTS (SELECT 1 FROM events WHERE event_id = whole AND size > (
+                         SELECT count(*) FROM posts
+                         WHERE event_id IN {parts} AND serial > {self._expired}
+                         AND (serial <= {self._held["posts"]}
+                              OR events.serial > {self._held["events"]})))"""
         return super()._has_lost_a_post(parts) + fewer * self._partial()
 
     def _value(self, query: str, *values: object) -> Any:

@@ -4,6 +4,7 @@ import sqlite3
 from collections.abc import Container, Iterator
 from contextlib import contextmanager
 from datetime import datetime
+from functools import partial
 from itertools import chain, repeat
 from operator import attrgetter
 from typing import Any
@@ -14,7 +15,7 @@ from tocsin.facts.describing import headline_of_post
 from tocsin.facts.orders import place_of
 from tocsin.records.event_score import Parts, judged
 from tocsin.records.headlines import as_title
-from tocsin.store.briefs import Brief, brief_of
+from tocsin.store.briefs import Brief, Guide, brief_of
 from tocsin.store.describing import most_informative
 from tocsin.store.rows import (
     AlertResult,
@@ -26,7 +27,7 @@ from tocsin.store.rows import (
     RejectionResult,
 )
 from tocsin.store.schema import ALERTS, EVENTS, PARTS, POSTS
-from tocsin.store.tables import PARSED, Form, Table
+from tocsin.store.tables import PARSED, Form, Table, as_json
 
 TOP_POSTS = 10
 
@@ -157,14 +158,18 @@ class Queries:
         for id, at, text, types, *rest in rows:
             yield FoldedPost(id, form.time(at), text, form.json(types), *rest)
 
-    def first_story(self, event_id: str, form: Form = PARSED) -> tuple[str, datetime, str] | None:
+    def first_story(
+        self, event_id: str, form: Form = PARSED, guide: Guide | None = None
+    ) -> tuple[str, datetime, str] | None:
         """The id, time and text of the first post that reports an event's hazard.
 
         Without a hazard, it is the event's first post.
         """
+        first = partial(self._guided_post, guide) if guide else self._first_post
         reports = """coalesce(stance, 'happening') = 'happening'
                      AND hazard = (SELECT hazard FROM events WHERE event_id = :event)"""
-        return self._first_post(form, event_id, reports) or self._first_post(form, event_id, "true")
+        hazard = self._text("SELECT hazard FROM events WHERE event_id = ?", event_id)
+        return (first(form, event_id, reports) if hazard else None) or first(form, event_id, "true")
 
     def development_post(self, event_id: str, number: int) -> tuple[str, datetime, str] | None:
         """The id, time and text of a development's most informative post."""
@@ -176,26 +181,46 @@ class Queries:
         return as_title(post.text), post.id, headline_of_post(post)
 
     def _first_post(
-        self, form: Form, event_id: str, where: str
+        self, form: Form, event_id: str, where: str, serials: list[int] | None = None
     ) -> tuple[str, datetime, str] | None:
-        query = f"""SELECT id, created_at, text FROM posts WHERE event_id IN {PARTS} AND {where}
+        among = (
+            "serial IN (SELECT value FROM json_each(:serials))"
+            if serials
+            else f"event_id IN {PARTS}"
+        )
+        query = f"""SELECT id, created_at, text FROM posts WHERE {among} AND {where}
                     ORDER BY created_at, rowid LIMIT 1"""
-        row = self._db.execute(query, {"event": event_id}).fetchone()
+        row = self._db.execute(query, {"event": event_id, "serials": as_json(serials)}).fetchone()
         return (row[0], form.time(row[1]), row[2]) if row else None
+
+    def _guided_post(
+        self, guide: Guide, form: Form, event_id: str, where: str
+    ) -> tuple[str, datetime, str] | None:
+        """As `_first_post`, but it reads from the earliest on, and no further than it must."""
+        serials, count = guide.in_time, 16
+        while len(serials):
+            if found := self._first_post(form, event_id, where, serials[:count].tolist()):
+                return found
+            serials, count = serials[count:], 4 * count
+        return None
 
     def clock(self) -> datetime | None:
         """The stream's, at the latest post."""
         row = self._db.execute("SELECT clock FROM posts ORDER BY rowid DESC LIMIT 1").fetchone()
         return _time(row[0]) if row else None
 
-    def brief(self, event_id: str, closed: Container[str] = ()) -> Brief | None:
+    def brief(
+        self, event_id: str, closed: Container[str] = (), guide: Guide | None = None
+    ) -> Brief | None:
         """`closed` holds the duplicate groups of calls that need no more help."""
         event_id, now = self.current(event_id), self.clock()
         found = self.select("SELECT * FROM shown_events WHERE event_id = ?", event_id)
-        first = self.first_story(event_id)
+        first = self.first_story(event_id, guide=guide)
         if not (found and first and now):
             return None
-        return brief_of(self._db, found[0], first[0], now, closed)
+        return brief_of(
+            self._db, found[0], first[0], now, closed, guide.recent_from if guide else 0
+        )
 
     def parent(self, event_id: str, parent_id: str | None) -> str | None:
         if parent_id is None:

@@ -1,7 +1,7 @@
 """Keeping a dashboard's store up with a stream's result topics."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from threading import Event
@@ -29,6 +29,7 @@ TOPICS = STAGES[-1].outputs
 _BATCH, _BATCH_SECONDS = 500, 0.1
 _LOOK_SECONDS = 0.5
 _EXPIRE_SECONDS = 60.0
+_MOST_TURN_SECONDS = 1.0
 _CAUGHT_UP_SECONDS = 30.0
 
 
@@ -57,6 +58,7 @@ class Follower:
         self.pulse = Pulse()
         self.pulse.last_post = store.last_arrival()
         self._expired_at = float("-inf")
+        self._expiry: Iterator[None] | None = None
         self._unscrubbed = True
         self._begin()
 
@@ -73,6 +75,7 @@ class Follower:
                 log.warning("The topics no longer go on from the store's place. Rebuilding it")
             store.start_over(identity, {topic: starts[p] for p, topic in self._topics.items()})
             self._board.rebuild()
+            self._expiry = None
         self.edition = store.edition()
         self._positions = store.positions()
         alerts = cluster.only_partition("alerts")
@@ -104,10 +107,12 @@ class Follower:
         with closing(TopicReader(self._cluster, "dashboard")) as reader:
             reader.assign(offsets)
             while not stop.is_set():
+                began = time.monotonic()
                 if fetched := reader.poll(_BATCH_SECONDS, _BATCH):
                     self._take(fetched)
                 else:
-                    self._board.refresh()  # Scores may still be fading.
+                    self._refresh()  # Scores may still be fading.
+                self._expire(time.monotonic() - began)
                 self._look_ahead()
 
     def _take(self, fetched: list[Fetched]) -> None:
@@ -127,9 +132,30 @@ class Follower:
         self.pulse.timing.add(record for record in records if isinstance(record, Post))
         deleted = [record.id for record in records if isinstance(record, Deletion)]
         self._unscrubbed |= bool(deleted)
-        self._board.refresh(deleted)
+        self._refresh(deleted)
         if ranked_at and (posts := sum(isinstance(record, Post) for record in records)):
             self.pulse.ranked(posts, ranked_at)
+
+    def _refresh(self, deleted: Sequence[str] = ()) -> None:
+        self._board.refresh(deleted, expiring=self._expiry is not None)
+
+    def _expire(self, seconds: float) -> None:
+        """Expiry takes turns with reading, as long as that took, so that neither waits for long."""
+        now, settings = time.monotonic(), self._settings
+        if not self._expiry:
+            if now - self._expired_at < _EXPIRE_SECONDS:
+                return
+            before = time.time() - 86_400 * settings.retention_days
+            self._expiry = self._store.expiring(before, settings.max_posts)
+        for _ in self._expiry:
+            if time.monotonic() > now + min(seconds, _MOST_TURN_SECONDS):
+                return
+        if self.pulse.caught_up:
+            self._store.sweep()
+        self._expiry, self._unscrubbed = None, True
+        self._refresh()
+        self._board.rebuild(only_if_wasteful=True)
+        self._expired_at = time.monotonic()
 
     def _look_ahead(self) -> None:
         now = time.monotonic()
@@ -143,7 +169,8 @@ class Follower:
                 self.pulse.caught_up = False
         if now - self._looked_at < _LOOK_SECONDS:
             return
-        self._tidy()
+        if self._unscrubbed:
+            self._unscrubbed = not self._store.scrub()
         ends = self._cluster.ends(self._topics)
         self._goal = self._goal or _Goal(ends, len(self._raised), now)
         self.pulse.lag["dashboard"] = self._behind(ends)
@@ -152,15 +179,3 @@ class Follower:
 
     def _behind(self, ends: Offsets) -> int:
         return sum(max(0, ends[p] - self._positions[topic]) for p, topic in self._topics.items())
-
-    def _tidy(self) -> None:
-        if time.monotonic() - self._expired_at > _EXPIRE_SECONDS:
-            before = time.time() - 86_400 * self._settings.retention_days
-            self._unscrubbed |= self._store.expire(
-                before, self._settings.max_posts, self.pulse.caught_up
-            )
-            self._board.refresh()
-            self._board.rebuild(only_if_wasteful=True)
-            self._expired_at = time.monotonic()
-        if self._unscrubbed:
-            self._unscrubbed = not self._store.scrub()
