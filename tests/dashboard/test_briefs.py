@@ -11,6 +11,7 @@ from tests.dashboard.pages import served
 from tests.dashboard.placed import QUAKE, call
 from tocsin.dashboard import briefing
 from tocsin.records.control import Deletion
+from tocsin.store import briefs
 
 HEADLINE = QUAKE[-1].headline
 CHATTER = [post(n, f"The singer has died {n}", B) for n in range(4, 24)]
@@ -44,6 +45,21 @@ def test_a_large_events_brief_is_kept_but_never_past_a_mark_or_a_deletion(fed, m
     monkeypatch.setattr(briefing, "RENEW_SECONDS", 0)
     fed.add()
     assert told(fed, "Open calls for help") == ["2 Quay Lane"]
+
+
+def test_the_boards_brief_is_the_one_that_a_reading_of_every_post_gives(fed, monkeypatch):
+    for module in (briefs, briefing):
+        monkeypatch.setattr(module, "RECENT_READ", 3)
+    minutes = [*range(100, 0, -2), *range(101, 130)]
+    posts = [post(n, f"Report {n}", level=("Medium", "Medium", "Low")[n % 3]) for n in minutes]
+    posts = [replace(one, hazard="flood" if int(one.id) > 70 else None) for one in posts]
+    fed.add(*posts, replace(event(posts), hazard="flood"))
+    shown = fed.get(f"events/{A}")
+    assert shown["first_story"]["post_id"] == "72"
+    lines = [s["post"] for part in shown["brief"] for s in part["statements"] if s["post"]]
+    whole = fed.store.brief(A)
+    assert [line["post_id"] for line in lines] == [p.post_id for p in (whole.first, *whole.latest)]
+    assert len(whole.latest) == 3
 
 
 def test_only_a_call_for_help_is_listed_as_one_until_someone_relabels_it(fed):

@@ -1,6 +1,7 @@
 """What is kept, and what must not be: notes, deletions, retention and staleness."""
 
 from contextlib import closing
+from itertools import islice
 
 import pytest
 
@@ -8,6 +9,7 @@ from tests.boards import RESCUE, A, B, Fed, alert, event, files_holding, key, po
 from tocsin.dashboard.health import Pulse
 from tocsin.errors import TocsinError
 from tocsin.records.control import Deletion, Merge
+from tocsin.store import following
 from tocsin.training.labels import read_labels
 from tocsin.training.settings import CategorySettings
 
@@ -129,6 +131,36 @@ def test_retention_takes_old_posts_and_their_words_but_no_notes(fed):
     fed.store.expire(before=900, most=2, caught_up=True)
     fed.add(post(9, "after a long silence"), ranked_at=1000)
     assert (fed.ids(), fed.get("alerts")["total"]) == ([9], 0)
+
+
+def test_the_board_goes_on_between_the_steps_of_expiry_and_a_deletion_misses_nothing(
+    tmp_path, monkeypatch
+):
+    monkeypatch.setattr(following, "_POSTS_A_STEP", 1)
+    old = [post(1, f"{SECRET} floods"), post(2, f"{SECRET} is shut", B)]
+    kept = [post(3, "still wet"), post(4, "water rising")]
+    for moment in range(5):
+        (folder := tmp_path / str(moment)).mkdir()
+        with closing(Fed(folder)) as fed:
+            fed.add(*old, *kept, event([old[0], *kept]), event(old[1:]))
+            steps = fed.store.expiring(0, most=2)
+            assert len(list(islice(steps, moment + 1))) == moment + 1
+            fed.add(Deletion(id="1"), Deletion(id="2"), post(5, "new", None))
+            assert "anzibar" not in fed.api.get("events").text.lower()
+            list(steps)
+            fed.add(event([old[0], *kept]))  # The ranker may still quote it.
+            assert (fed.ids(), fed.listed("events", "key")) == ([3, 4, 5], [A])
+            assert fed.store.scrub()
+            assert files_holding(folder, "anzibar") == []
+
+
+def test_once_posts_expire_an_event_that_is_read_before_its_posts_still_shows(fed):
+    fed.add(post(1, "old news", B), post(2, "later", None))
+    fed.store.expire(0, most=1, caught_up=True)
+    posts = [post(3, "smoke over the sheds"), post(4, "smoke over the sheds")]
+    fed.add(event(posts))
+    fed.add(*posts)
+    assert fed.listed("events", "title") == ["smoke over the sheds"]
 
 
 def test_a_batch_that_fails_leaves_neither_posts_nor_position(fed):

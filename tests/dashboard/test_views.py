@@ -9,6 +9,7 @@ import pytest
 
 from tests.boards import MARKUP, NEWS, RESCUE, A, B, C, Fed, alert, event, key, post, story
 from tests.making import at
+from tocsin.dashboard import events, folding
 from tocsin.records.control import Deletion, Merge
 from tocsin.records.fields import LEVELS
 
@@ -69,6 +70,36 @@ def test_the_queue_has_urgent_and_actionable_posts_with_copies_folded(fed):
     assert fed.get("overview")["open_items"] == 2
     assert (fed.ids(level="Low"), fed.ids(level="Unassessed")) == ([1, 2], [5])
     assert (fed.ids(after=3), fed.ids(order="newest")) == ([5], [5, 3, 2, 1])
+
+
+def test_a_kept_sparkline_follows_its_events_posts(fed, monkeypatch):
+    monkeypatch.setattr(events, "_WORTH_KEEPING", 1)
+    fed.add(*story([post(n, f"flood {n}") for n in (0, 12, 24)]), *story([post(6, "rain", B)]))
+    changes = [(), [post(1, "late")], [Deletion(id="12")], [Merge(event_id=B, into=A)]]
+    for records, minutes in zip(changes, ([12], [1, 12], [1], [1, 6]), strict=True):
+        fed.add(*records)
+        (line,) = fed.listed("events", "sparkline", key=A)
+        assert [n for n, count in enumerate(line) if count] == [0, *minutes, 23]
+
+
+@pytest.mark.parametrize("order", ["rank", "newest"])
+def test_a_long_list_that_is_ranked_in_part_has_the_same_pages(fed, monkeypatch, order):
+    chance = random.Random(0)
+    for n in range(600):
+        text = f"{chance.choice(['dam', 'dam', 'road'])} {n}"
+        own = post(n, text, level=chance.choice(LEVELS), group=str(chance.randint(n // 2, n)))
+        fed.store.hold([own])
+    fed.add(*(Deletion(id=str(n)) for n in range(0, 600, 7)))
+    whole = fed.get("posts.json", q="dam", order=order)
+    monkeypatch.setattr(folding, "_FEW", 0)
+    monkeypatch.setattr(folding, "_STRIDE", 2)
+    found, more = [], {}
+    while more is not None:
+        page = fed.get("posts", q="dam", order=order, limit=10, **more)
+        assert page["total"] == len(whole) > 200
+        found += page["items"]
+        more = page["next"] and {"cursor": page["next"]}
+    assert found == whole
 
 
 def test_filters_and_pages_agree_with_a_plain_loop_while_posts_arrive(fed):

@@ -33,7 +33,7 @@ def read_posts(
 
 def most_informative(db: sqlite3.Connection, event_id: str, development: int) -> Any:
     """Of a development's first posts, or None if it has none left."""
-    posts = read_posts(db, event_id, f"development = {development:d}", "serial", SAMPLE_POSTS)
+    posts = read_posts(db, event_id, "development = :n", "serial", SAMPLE_POSTS, n=development)
     return max(posts, key=worth, default=None)
 
 

@@ -19,6 +19,7 @@ from tocsin.records.control import Deletion
 from tocsin.records.event import Alert
 from tocsin.records.fields import digest
 from tocsin.records.post import Post
+from tocsin.runners.kafka.abreast import Abreast
 from tocsin.runners.kafka.cluster import Cluster, Offsets
 from tocsin.runners.kafka.export import records_of
 from tocsin.runners.kafka.failures import error_of, lasting
@@ -106,9 +107,10 @@ class Follower:
         offsets[alerts] = min(offsets[alerts], self._first_owed)
         with closing(TopicReader(self._cluster, "dashboard")) as reader:
             reader.assign(offsets)
+            results = Abreast(reader, *map(self._cluster.only_partition, ("ranked", "events")))
             while not stop.is_set():
                 began = time.monotonic()
-                if fetched := reader.poll(_BATCH_SECONDS, _BATCH):
+                if fetched := results.poll(_BATCH_SECONDS, _BATCH):
                     self._take(fetched)
                 else:
                     self._refresh()  # Scores may still be fading.
