@@ -18,6 +18,11 @@ def test_the_python_examples_run(page, tmp_path, monkeypatch, capsys, cache_dir)
     assert "Napier" in capsys.readouterr().out
 
 
+def test_the_readme_says_where_the_command_is_before_it_starts_the_board():
+    after_the_demo = (ROOT / "README.md").read_text().partition("make demo")[2]
+    assert ".venv/bin/" in after_the_demo[: after_the_demo.index("tocsin dashboard")]
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_to_files_and_headings(page):
     for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
