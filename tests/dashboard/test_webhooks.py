@@ -70,8 +70,8 @@ def test_a_permanent_error_is_shown_and_not_tried_again_until_someone_asks(fed, 
     paging.start()
     paging.raise_alerts(*posts)
     paging.hook.status, paging.hook.body = 410, b"channel_is_archived"
-    paging.deliver()
-    paging.deliver(10_000)
+    for pause in (0, 10_000, 10_000, 10_000):
+        paging.deliver(pause)
     assert len(paging.hook.refused) == 2
     assert paging.state("waiting", "undelivered", "error") == (
         0,
