@@ -5,7 +5,7 @@ from tocsin.dashboard.columns import Columns
 
 
 def test_it_finds_and_counts_what_a_scan_does_as_rows_come_and_move(monkeypatch):
-    for name, value in (("_MOST_LOOSE", 50), ("_FEW", 20), ("_STRIDE", 3)):
+    for name, value in (("_LOOSE_SHARE", 0.2), ("_FEW", 20), ("_STRIDE", 3)):
         monkeypatch.setattr(lookup, name, value)
     chance, table = np.random.default_rng(0), Columns(value=np.int64(0), kept=np.True_)
     found = lookup.Lookup(lambda: table.value)

@@ -8,7 +8,7 @@ import numpy as np
 
 from tocsin.records.arrays import Array
 
-_MOST_LOOSE = 40_000
+_LOOSE_SHARE = 0.04
 _ROW_BITS = 32
 _REMEMBERED = 8
 _FEW = 20_000
@@ -43,7 +43,7 @@ class Lookup:
         """The rows that hold any of these values, in order."""
         column, wanted = self._column(), np.unique(np.asarray(values, np.int64))
         loose = np.r_[np.flatnonzero(self._moved), len(self._sorted) : len(column)]
-        if len(loose) > _MOST_LOOSE:
+        if len(loose) > _LOOSE_SHARE * len(column):
             self._sorted = np.sort(column << _ROW_BITS | np.arange(len(column)))
             self._moved, loose = np.zeros(len(column), bool), loose[:0]
         starts, ends = (self._sorted.searchsorted(v << _ROW_BITS) for v in (wanted, wanted + 1))

@@ -35,7 +35,8 @@ def report(store: Store) -> str:
     index = Index(store, after=earlier[0][0] if earlier else 0)
     views, share, page = Views(store, index), 1.0, _page()
     detail, room = cache(views.event), MOST_BYTES - len(page.encode())
-    while len(data := _embeddable(_gather(views, detail, share))) > room:
+    words_of = cache(words.of_post)
+    while len(data := _embeddable(_gather(views, detail, share), words_of)) > room:
         share *= min(0.9, room / len(data))
     return page.replace(_HERE, data.decode())
 
@@ -71,13 +72,13 @@ def _gather(views: Views, detail: Callable[[str], object], share: float) -> dict
     }
 
 
-def _embeddable(data: dict[str, Any]) -> bytes:
+def _embeddable(data: dict[str, Any], words_of: Callable[..., words.Words]) -> bytes:
     """JSON with no '<', so that no text can end the element that holds it."""
-    shown = _cut(orjson.loads(dumps(data)))
-    return orjson.dumps(_with_words(shown)).replace(b"<", rb"\u003c")
+    _cut(shown := orjson.loads(dumps(data)))
+    return orjson.dumps(_with_words(shown, words_of)).replace(b"<", rb"\u003c")
 
 
-def _with_words(data: dict[str, Any]) -> dict[str, Any]:
+def _with_words(data: dict[str, Any], words_of: Callable[..., words.Words]) -> dict[str, Any]:
     """Give each post the number of its words, as the board's index has them."""
     numbers = Numbering()
     pages = [*data["posts"].values(), data["queue"], data["calls"], data["alerts"]]
@@ -88,19 +89,18 @@ def _with_words(data: dict[str, Any]) -> dict[str, Any]:
     for post in (*posts, *data["events"]["items"]):
         if text := post.get("text", post.get("title")):
             own = post.get("place") if "post_id" in post and "anchor" not in post else None
-            exact, _, author = words.of_post(text, post.get("author"), own)
+            exact, _, author = words_of(text, post.get("author"), own)
             post["words"] = numbers[exact, author]
     return data | {"words": numbers.names}
 
 
-def _cut(value: Any, name: str = "") -> Any:
-    if isinstance(value, dict):
-        return {key: _cut(part, key) for key, part in value.items()}
-    if isinstance(value, list) and name not in ("sparkline", "counts"):
-        return [_cut(part) for part in value]
-    if isinstance(value, str) and len(value) > CHARACTERS:
-        return None if name == "link" else value[: CHARACTERS - 1] + "…"
-    return value
+def _cut(whole: Any) -> None:
+    """Shorten every long text in this list or object."""
+    for name, part in whole.items() if type(whole) is dict else enumerate(whole):
+        if (kind := type(part)) is str and len(part) > CHARACTERS:
+            whole[name] = None if name == "link" else part[: CHARACTERS - 1] + "…"
+        elif kind in (dict, list) and part and name not in ("sparkline", "counts"):
+            _cut(part)
 
 
 def _page() -> str:
