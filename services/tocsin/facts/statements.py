@@ -7,6 +7,8 @@ from tocsin.facts.addresses import address_parts, streets
 from tocsin.facts.whereabouts import names_an_area
 from tocsin.records.details import Figure, Place
 
+TURNED = ("ended", "denied")
+"""The stances that take a danger back."""
 LIFTED = re.compile(
     r"(?i)\b(?:lift(?:ed|s)(?! (?:to|out|off|up|onto)\b)|rescind\w+|all[- ]clear"
     r"|no longer (?:in (?:effect|place|force)|under|active|necessary|required)"
@@ -24,12 +26,15 @@ _NOT_YET = re.compile(
     r"(?i)(?:(?:\bnot|n['\u2019]t|\b(?:will|soon|be|never))\b[^.!?\n]{0,25}"
     r"|\b(?:until|till|when|once|if|unless|before|hop(?:e|es|ing)|wait\w*)\b[^.!?\n]{0,80})\Z"
 )
-_DENIAL = re.compile(
+_REFUTAL = re.compile(
     r"(?i)\b(?:false|fake|hoax|rumou?rs?|untrue|debunk\w*|den(?:y|ies|ied)|incorrect|unfounded"
     r"|misinformation|contrary|disregard|correction|intact|not (?:true|real|correct)"
-    r"|(?:has|have|did|is|was)(?: not|n['\u2019]t)|there (?:is|was|are|has been) no"
+    r"|there (?:is|was|are|has been) no"
     r"|no (?:truth|evidence|sign|reports?|\w+ (?:at|in|has|was)))\b"
 )
+_NEGATION = re.compile(r"(?i)\b(?:has|have|did|is|was)(?: not|n['\u2019]t)\b")
+_QUESTION = re.compile(r"(?:\A|(?<=[.!?\n]))[^.!?\n]*\?")
+_ANSWER = re.compile(r"(?i)\?\W*(?:no|nope|it)\b")
 _OPENS_WITH_A_DENIAL = re.compile(
     r"(?i)\W{0,4}(?:(?:this|that|it)(?: is|['\u2019]s) )?(?:a )?"
     r"(?:not true|untrue|false(?: alarm)?|fake(?: news)?|hoax|debunked)\s*(?:[:.!,-]|RT\b)"
@@ -41,6 +46,7 @@ _ASKING = re.compile(
     r"(?:help|rescue|water|food|shelter|medic\w+|doctor))\b"
 )
 _FEARED = re.compile(r"(?i)\b(?:fear(?:s|ed)?|could|might|may (?:be|have|reach)|expected|up to)\b")
+_ESTIMATED = re.compile(rf"{_FEARED.pattern}|\b(?:estimat|believed|as many as)")
 _APPEAL = re.compile(r"(?i)\b(?:donat|fundrais|gofundme|pray|charity)")
 
 
@@ -59,17 +65,33 @@ def sure_stance(text: str, stance: str | None) -> str | None:
     if opens_with_a_denial(text):
         return "denied"
     if stance == "denied":
-        return stance if _DENIAL.search(text) else None
+        return stance if _denies(text) else None
     if stance == "ended":
         return stance if says(LIFTED, text) or says(_OVER, text) else None
     return stance
 
 
+def _denies(text: str) -> bool:
+    """A question denies nothing, and beside one a plain "not" counts only as its answer."""
+    said = _QUESTION.sub("", text) if "?" in text else text
+    if _REFUTAL.search(said):
+        return True
+    return bool(_NEGATION.search(said) and (said == text or _ANSWER.search(text)))
+
+
 def is_feared(text: str, figure: Figure) -> bool:
     """Whether a toll is a fear or a forecast."""
+    return figure["kind"] != "magnitude" and _hedges(_FEARED, text, figure)
+
+
+def is_estimated(text: str, figure: Figure) -> bool:
+    """Whether a toll is feared, or at best a guess."""
+    return _hedges(_ESTIMATED, text, figure)
+
+
+def _hedges(words: re.Pattern[str], text: str, figure: Figure) -> bool:
     start = text.find(figure["text"])
-    end = start + len(figure["text"])
-    return figure["kind"] != "magnitude" and bool(_FEARED.search(text, max(0, start - 25), end))
+    return bool(words.search(text, max(0, start - 25), start + len(figure["text"])))
 
 
 def is_call(text: str, places: Sequence[Place], needs: Sequence[str], level: str | None) -> bool:

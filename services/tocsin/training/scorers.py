@@ -1,4 +1,4 @@
-"""Fitting the tracker's three scorers.
+"""Fitting the tracker's scorers.
 
 The tracker runs over labelled streams, every question that it asks is answered from the labels,
 and the scorers are fitted to the answers. That is repeated with the new scorers, so that they learn
@@ -19,7 +19,7 @@ from tocsin.records.post import Post
 from tocsin.stages.calibration import Calibration
 from tocsin.stages.clusterer.settings import MAX_EVENTS
 from tocsin.stages.clusterer.tracker.algorithm import Posts, Rules
-from tocsin.stages.clusterer.tracker.features import EVIDENCE, JOIN, MERGE, MOST_FEATURES
+from tocsin.stages.clusterer.tracker.features import CONFIRM, EVIDENCE, JOIN, MOST_FEATURES
 from tocsin.stages.clusterer.tracker.scratch import ASSIGNED, CANDIDATES, MERGED, Scratch
 from tocsin.stages.clusterer.tracker.tracker import Tracker, as_arrays
 from tocsin.stages.clusterer.tracker.weights import (
@@ -37,9 +37,11 @@ EARLY = 30
 """How much more a true event's first posts matter. If they join another event, the rest follow."""
 ASTRAY = 0.3
 """The share of runs with lax rules and a wrong calibration, which show what a muddled event is."""
-DRAWS = (20, 30, 100)
+DRAWS = (20, 30, 100, 30)
 """Scales how many examples are drawn for each scorer."""
-ANCHOR = 0.02
+CHATTER = 0.3
+"""How much it matters that chatter joins an event, beside a post of another event doing so."""
+ANCHOR = 0.001
 """What it costs to move a weight that was fitted before, on streams that may not be among these."""
 
 
@@ -62,13 +64,13 @@ def labelled_stream(calibration: Calibration, posts: Sequence[Post]) -> Labelled
 
 
 def fit_scorers(
-    streams: Sequence[LabelledStream], start: Weights, seed: int = 0, steps: int = 500
+    streams: Sequence[LabelledStream], start: Weights, seed: int = 0, steps: int = 2500
 ) -> Weights:
     """Better weights for a `Tracker` than these. Each round takes `steps`."""
     torch.manual_seed(seed)
     torch.set_num_threads(1)
     chance = np.random.default_rng(seed)
-    known: list[Examples] = [[], [], []]
+    known: list[Examples] = [[] for _ in EVIDENCE]
     weights = start
     for _ in range(ROUNDS):
         known = [a + b for a, b in zip(known, _examples(streams, weights, chance), strict=True)]
@@ -79,9 +81,8 @@ def fit_scorers(
 
 def _run(stream: LabelledStream, weights: Weights, chance: np.random.Generator) -> Scratch:
     """The reports and the questions of one run."""
-    # Nothing is confirmed, so that the third scorer is asked about events of every size.
     calibration = stream.calibration
-    rules = Rules(calibration.gain, confirm=np.inf, least=-np.inf, distant=0.0)
+    rules = Rules(calibration.gain, least=-np.inf, distant=0.0, apart=len(stream.labels))
     if chance.random() < ASTRAY:
         slack = -2.5 * chance.random()
         rules = rules._replace(gain=rules.gain * chance.uniform(0.8, 1.4), join=slack, merge=slack)
@@ -111,12 +112,13 @@ def _answers(labels: list[str | None], scratch: Scratch) -> Array:
         done, label, own, size = reported, labels[k], members[event], members[event].total()
         # Chatter belongs with nothing, not even other chatter.
         if scorer == JOIN and label is None:
-            found.append((0, 1 if own[None] < size else idle))
+            found.append((0, CHATTER if own[None] < size else idle))
         elif scorer == JOIN:
             found.append((own[label] / size, 1 + EARLY / (1 + earlier[label])))
-        elif scorer == MERGE:
+        elif scorer != CONFIRM:
             shared = sum(n * members[other][name] for name, n in own.items() if name is not None)
-            found.append((shared / size / members[other].total(), min(size, 100) ** 0.5))
+            matters = min(size, 100) ** 0.5 * (1 - (1 - CHATTER) * own[None] / size)
+            found.append((shared / size / members[other].total(), matters))
         else:
             most = max((n for name, n in own.items() if name is not None), default=0)
             found.append((3 * most >= size, min(1, 10 / size)))
@@ -127,14 +129,15 @@ def _examples(
     streams: Sequence[LabelledStream], weights: Weights, chance: np.random.Generator
 ) -> list[Examples]:
     """For each scorer, features and answers, drawn by how much they matter."""
-    parts: list[Examples] = [[], [], []]
+    parts: list[Examples] = [[] for _ in EVIDENCE]
     for stream in streams:
         scratch = _run(stream, weights, chance)
         questions, (right, matters) = scratch.questions, _answers(stream.labels, scratch)
+        # A stream weighs the root of its length, in which chatter counts for less.
+        length = len(stream.labels) - (1 - CHATTER) * stream.labels.count(None)
         for scorer, part in enumerate(parts):
             rows = np.flatnonzero(questions["scorer"] == scorer)
-            # A stream weighs the root of its length.
-            copies = chance.poisson(matters[rows] * DRAWS[scorer] / len(stream.labels) ** 0.5)
+            copies = chance.poisson(matters[rows] * DRAWS[scorer] / length**0.5)
             rows = rows.repeat(copies)
             part.append((questions["features"][rows], right[rows]))
     return parts
@@ -159,13 +162,15 @@ def _fitted(parts: Examples, evidence: int, start: Weights, steps: int) -> Weigh
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 0.01, total_steps=steps)
     signs = torch.tensor([1.0, -1.0]).repeat(UNITS // 2)
     with torch.no_grad():
-        given = start[:MOST_FEATURES, :UNITS].T
-        hidden.weight.copy_(torch.tensor(given * spread))
-        hidden.bias.copy_(torch.tensor(start[BIAS, :UNITS] + given @ mean))
-        output.weight.copy_(torch.tensor(start[OUTPUT, :UNITS]))
-        output.bias.fill_(float(start[OUTPUT, UNITS]))
+        output.weight.abs_().mul_(signs)
+        if known.any():  # Otherwise it has never been fitted, and starts at random.
+            given = start[:MOST_FEATURES, :UNITS].T
+            hidden.weight.copy_(torch.tensor(given * spread))
+            hidden.bias.copy_(torch.tensor(start[BIAS, :UNITS] + given @ mean))
+            output.weight.copy_(torch.tensor(start[OUTPUT, :UNITS]))
+            output.bias.fill_(float(start[OUTPUT, UNITS]))
     anchors = [value.detach().clone() for value in network.parameters()]
-    held = [torch.tensor(known), *torch.ones(3)]
+    held = [torch.tensor(known), *torch.full([3], float(known.any()))]
     for _ in range(steps):
         rows = torch.randint(len(x), (1024,))
         optimiser.zero_grad()

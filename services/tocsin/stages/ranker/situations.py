@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import product
 from typing import Any
 
 from tocsin.facts.whereabouts import kilometres
@@ -20,8 +21,10 @@ _KINDRED = (
     {"fire", "explosion", "hazmat"},
     {"crash", "explosion", "collapse"},
 )
+_KINDRED_PAIRS = {pair for kind in _KINDRED for pair in product(kind, kind)}
 _REACH_KM = {"storm": 1500, "flood": 700, "fire": 700, "earthquake": 700, "tsunami": 3000}
 _LOCAL_KM, _STATE_KM = 150, 500
+_WIDE = ("state", "region")
 
 
 @dataclass(slots=True)
@@ -60,12 +63,11 @@ class Situation:
             self.anchors.append(own)
 
     def reaches(self, place: EventPlace) -> bool:
+        usual = _REACH_KM.get(self.hazard or "", _LOCAL_KM)
         for country, lat, lon, kind in self.anchors:
-            kinds = {kind, place["kind"]}
-            if "country" in kinds and country == place["country"]:
+            if country == place["country"] and "country" in (kind, place["kind"]):
                 return True
-            reach = _REACH_KM.get(self.hazard or "", _LOCAL_KM)
-            reach += _STATE_KM * (not kinds.isdisjoint(("state", "region")))
+            reach = usual + _STATE_KM * (kind in _WIDE or place["kind"] in _WIDE)
             if kilometres(lat, lon, place["lat"], place["lon"]) <= reach:
                 return True
         return False
@@ -73,7 +75,7 @@ class Situation:
 
 def kindred(hazard: str | None, other: str | None) -> bool:
     """Whether one disaster can be called both."""
-    return hazard == other or any(hazard in kind and other in kind for kind in _KINDRED)
+    return hazard == other or (hazard, other) in _KINDRED_PAIRS
 
 
 class Situations:

@@ -1,12 +1,16 @@
 """The tracker decides post by post, so its steps are compiled with Numba."""
 
+import time
 from collections.abc import Callable
 from contextlib import AbstractContextManager, suppress
 from hashlib import blake2b
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any, cast
 
 import numba
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
 from numba.core.event import Listener, install_listener
 
 from tocsin.logs import log
@@ -14,12 +18,40 @@ from tocsin.logs import log
 # No step allocates, so reference counting is off: it would take most of the time. There is no
 # fast-math, so that a standby with other vector instructions makes the same decisions.
 _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_STEPS: set[Any] = set()
+_ANNOUNCE_SECONDS = 3.0
+
+
+class _Part(JITCodeLibrary):
+    """A step's code, left for its entry to optimise and translate.
+
+    Numba would do both for each step, and again for every step above it.
+    """
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+    @property
+    def codegen(self) -> Any:
+        """With no machine code, it has no address at which to keep its Python environment."""
+        return SimpleNamespace(set_env=lambda name, environment: None)
+
+
+class _PartCompiler(Compiler):
+    def compile_extra(self, function: Any) -> Any:
+        self.state.library = _Part(self.state.targetctx.codegen(), function.__qualname__)
+        return super().compile_extra(function)
 
 
 def step[F: Callable[..., Any]](function: F) -> F:
     """A function that only compiled code calls."""
     options: dict[str, Any] = {**_OPTIONS, "no_cpython_wrapper": True}
-    return cast(F, numba.njit(function, **options))
+    options["pipeline_class"] = _PartCompiler
+    _STEPS.add(compiled := numba.njit(function, **options))
+    return cast(F, compiled)
 
 
 def entry[F: Callable[..., Any]](function: F) -> F:
@@ -37,19 +69,19 @@ def entry[F: Callable[..., Any]](function: F) -> F:
 
 class _Announcer(Listener):
     def __init__(self, message: str) -> None:
-        self._message: str | None = message
+        self._message, self._done, self._due = message, set[Any](), 0.0
 
     def on_start(self, event: Any) -> None:
-        if self._message:
-            log.info(self._message)
-        self._message = None
+        if time.monotonic() >= self._due:
+            log.info(self._message, step=f"{len(self._done)} of {len(_STEPS)}")
+            self._due = time.monotonic() + _ANNOUNCE_SECONDS
 
     def on_end(self, event: Any) -> None:
-        pass
+        self._done |= {event.data["dispatcher"]} & _STEPS
 
 
 def announcing(message: str) -> AbstractContextManager[None]:
-    """Log the message if anything has to be compiled, which takes a while."""
+    """Log the message and the progress if anything has to be compiled, which takes a while."""
     return install_listener("numba:compile", _Announcer(message))
 
 
