@@ -119,6 +119,8 @@ class WordIndex:
         if block not in now.blocks():
             self._create(block)
         self._insert(block, [(serial, *words.of_post(*post)) for serial, *post in rows])
+        if (last + 1) % BLOCK == 0:  # In one piece, a full block is searched three times as fast.
+            self._db.execute(f"INSERT INTO words_{block} (words_{block}) VALUES ('optimize')")
         return now._replace(last=last)
 
     def _expire(self, now: _Progress, oldest: int) -> _Progress:
