@@ -26,8 +26,13 @@ def tuning_streams(corpora):
     french = first_half(corpora.event(2018))
     for name, posts in english_streams(corpora, french):
         yield name, "firehose", posts
+    yield "French", "multilingual", french
     yield "sparse French", "multilingual", thinned(french, 0.15)
+    yield "quick French", "multilingual", paced(thinned(french, 0.4, 7), 0.3)
     yield "French start", "multilingual", french[8000:11_000]
+    for seed in range(4):
+        start = thinned(french[5000 * seed :][:5000], 0.15, seed)
+        yield f"sparse French start {seed}", "multilingual", start
 
 
 def english_streams(corpora, french):
