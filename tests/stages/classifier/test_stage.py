@@ -30,7 +30,11 @@ def test_the_shipped_model_is_small_has_its_card_and_fits_every_preset(classifie
     assert manifest.fingerprint in (SHIPPED / "README.md").read_text()
     assert sum(file.stat().st_size for file in SHIPPED.iterdir()) < 7 * 2**20
     assert encoder.manifest.fingerprint in manifest.branches
-    assert {key.rpartition("-")[0] for key in manifest.branches} == {*PRESETS, "firehose"}
+    assert {key.rpartition("-")[0] for key in manifest.branches} == {
+        *PRESETS,
+        "standard",
+        "firehose",
+    }
 
 
 @pytest.mark.parametrize(
@@ -172,7 +176,7 @@ def test_the_multilingual_branch_judges_its_own_languages_by_the_vector_alone(
     classifier, classified
 ):
     (fingerprint,) = (key for key in classifier.manifest.branches if key.startswith("multilingual"))
-    embedding = {"vector": classified[0].vector * 2, "encoder": fingerprint}
+    embedding = {"vector": classified[0].vector * 3, "encoder": fingerprint}
     texts = ("hay una familia atrapada", "il y a une famille sur le toit", "ช่วยด้วย น้ำท่วมบ้าน")
     posts = [replace(new_post("1", text, at(0)), **embedding) for text in texts]
     spanish, french, thai = through(classifier, posts)

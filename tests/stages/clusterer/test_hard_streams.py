@@ -121,15 +121,15 @@ def test_a_disaster_collected_by_its_own_hashtag_is_one_event(firehose, demo_pos
 def test_an_events_own_hashtag_is_no_boilerplate_once_other_posts_come(firehose, demo_posts):
     """At first every post has it, and they have little else in common."""
     chatter = [post.text for post in demo_posts if not post.extra["label"]]
-    tagged = [f"{text} #Calvessa" for text in chatter[:30] + 2 * quake("town")]
+    tagged = [f"{text} #Calvessa" for text in chatter[:8] + quake("town")]
     stage = clusterer_for(firehose)
     token = int.from_bytes(stems("#Calvessa")[:4], "little") >> 1
     credit = stage._events._tracker.memory.tokens["credit"][token % TOKEN_ROWS :]
-    through(stage, stream(firehose, ("tagged", tagged[:30], 0, 1)))
+    through(stage, stream(firehose, ("tagged", tagged[:8], 0, 1)))
     assert credit[0] > 0
     others = [post.text for post in demo_posts if "quake" not in (post.extra["label"] or "")]
     own = [f"{p.text} #Calvessa" for p in demo_posts if "quake" in (p.extra["label"] or "")]
-    through(stage, stream(firehose, ("own", own + tagged[30:], 40, 4), ("others", others, 40, 1)))
+    through(stage, stream(firehose, ("own", own + tagged[8:], 40, 4), ("others", others, 40, 1)))
     assert credit[0] <= 0
 
 

@@ -91,5 +91,5 @@ def test_state_made_with_other_settings_is_refused_with_the_way_out(encoder):
         clusterer(window=60).restore(snapshot)
     with pytest.raises(StateMismatchError, match="made with `clusterer` fsd"):
         toy_clusterer().restore(snapshot)
-    with pytest.raises(StateMismatchError, match="encoder test, not fast"):
+    with pytest.raises(StateMismatchError, match="encoder test, not standard"):
         clusterer_for(encoder, clusterer="fsd", window=50).restore(snapshot)

@@ -138,13 +138,15 @@ def test_the_fingerprint_follows_the_content_and_not_the_place(bert, tmp_path):
     assert converted(folder, tmp_path).manifest.fingerprint != original
 
 
-def test_a_fetched_model_works_offline_and_from_a_copy_without_torch(tmp_path):
-    folder = shutil.copytree(command("models", "fetch").stdout.strip(), tmp_path / "copy")
+@pytest.mark.parametrize("model", ["standard", "fast"])
+def test_a_fetched_model_works_offline_and_from_a_copy_without_torch(model, tmp_path):
+    fetched = command("models", "fetch", "--model", model).stdout.strip()
+    folder = shutil.copytree(fetched, tmp_path / "copy")
     for name in ("torch", "transformers", "huggingface_hub"):
         (tmp_path / f"{name}.py").write_text("raise RuntimeError('imported at run time')")
     offline = {**os.environ, "PYTHONPATH": str(tmp_path)}
     assert (
-        command("demo", env=offline, cwd=tmp_path).stdout
+        command("demo", "--model", model, env=offline, cwd=tmp_path).stdout
         == command("demo", "--model", folder, env=offline, cwd=tmp_path).stdout
     )
 

@@ -35,19 +35,18 @@ def test_a_preset_matches_sentence_transformers_in_any_batch(name, cache_dir, de
     assert encoder.embed(texts) == [encoder.embed([text])[0] for text in texts]
 
 
-def test_calibration_without_labels_finds_a_presets_settings_however_cosines_are_squeezed(encoder):
-    preset, found = PRESETS["fast"], calibrate(lambda texts: vectors_of(encoder, texts))
+def test_calibration_without_labels_finds_a_presets_settings_however_cosines_are_squeezed(fast):
+    preset, found = PRESETS["fast"], calibrate(lambda texts: vectors_of(fast, texts))
     assert (found.gain, found.threshold) == pytest.approx((preset.gain, preset.threshold), abs=0.03)
 
     # With a constant part that holds 80% of its length squared, every distance is a fifth.
-    squeezed = calibrate(lambda t: np.column_stack([vectors_of(encoder, t), np.full(len(t), 2)]))
+    squeezed = calibrate(lambda t: np.column_stack([vectors_of(fast, t), np.full(len(t), 2)]))
     assert (squeezed.gain, squeezed.threshold) == pytest.approx(
         (found.gain, found.threshold / 5), abs=0.005
     )
     weights = np.array(found.news)
     news, routine = (
-        vectors_of(encoder, ["Dam bursts, town evacuated", "morning all, need my tea"])
-        @ weights[:-1]
+        vectors_of(fast, ["Dam bursts, town evacuated", "morning all, need my tea"]) @ weights[:-1]
         + weights[-1]
     )
     assert news > 0 > routine

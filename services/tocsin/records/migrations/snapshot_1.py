@@ -18,7 +18,6 @@ _TABLES = {
     "words": "word:u4 lately:f4 ever:f4 name:f4 uses:4i8",
     "event_words": "word:u4 posts:f4",
 }
-_NEVER = 1e9
 _LISTS = {"background": "f4", "news": "f4", "spare": "i4", "confirmed": "i4"}
 _MATRICES = {
     "centroids": "i2",
@@ -47,7 +46,7 @@ def name_tracker_arrays(snapshot: Any) -> None:
         return
     # The posts since the snapshot must get the events that they got then.
     if "rules" in snapshot.values:
-        then = {"boilerplate": False, "places": False, "asks_all": True, "hindsight": _NEVER}
+        then = {"boilerplate": False, "places": False, "looks_back": False, "asks_all": True}
         snapshot.values["rules"] |= then
     for (scorer, features), rows in zip(_FEATURES.items(), arrays.pop("judges"), strict=True):
         named = [

@@ -31,7 +31,7 @@ class Manifest:
     static: bool = False
     """Whether it only adds up a vector for each token."""
     shares: str | None = None
-    """The folder beside its own that holds its graph and tokenizer."""
+    """The shipped encoder whose graph and tokenizer it uses."""
 
     @classmethod
     def of(cls, values: dict[str, Any]) -> Manifest:

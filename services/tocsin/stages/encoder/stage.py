@@ -30,7 +30,7 @@ class Encoder:
         self.manifest, self.device = Manifest.read(folder), device
         self.model = self.manifest.summary()
         if self.manifest.shares:
-            folder = folder.with_name(self.manifest.shares)
+            folder = Path(__file__).with_name(self.manifest.shares)
         self._vocabulary = Vocabulary(folder / TOKENIZER, threads)
         session = self._on_gpu(folder) if device == "cuda" else open_session(folder / GRAPH)
         large = device == "cuda" or self.manifest.static

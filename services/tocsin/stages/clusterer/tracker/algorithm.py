@@ -51,9 +51,9 @@ class Rules(NamedTuple):
     gain: float
     """Puts the encoder's cosines on the scale of the similarities below."""
     join: float = -1.2
-    merge: float = 1.2
-    confirm: float = 2.0
-    hindsight: float = 0.0
+    merge: float = 0.7
+    confirm: float = 2.5
+    hindsight: float = 0.5
     """The log-odds that each scorer must exceed."""
     routine: float = 5.0
     """What posts that read like routine cost an event in odds of being confirmed. The chatter that
@@ -75,7 +75,9 @@ class Rules(NamedTuple):
     compared: int = COMPARED
     boilerplate: bool = True
     places: bool = True
-    """Whether it learns boilerplate, and heeds places and hazards. Release 0.1.0 did neither."""
+    looks_back: bool = True
+    """Whether it learns boilerplate, heeds places and hazards, and merges in hindsight. Release
+    0.1.0 did none of these."""
     distant: float = 4.0
     """What it costs in log-odds, beyond the scorers' own answer, that a hazard is far abroad."""
     apart: int = 6
@@ -121,7 +123,7 @@ def track(tables: Memory, room: Scratch, weights: Weights, given: Rules, posts: 
             find_near_events(memory, scratch.sketch, words, rules.compared, scratch.near_events)
             find_candidates(memory, scratch, rules.gain)
             slot, odds, likeness = _choose(memory, scratch, weights, rules)
-        if slot != NONE and post.readable:
+        if slot != NONE and post.readable and rules.looks_back:
             slot = _look_back(memory, scratch, weights, rules, slot)
 
         development = stream.seen
@@ -225,9 +227,7 @@ def _choose(
         rival = scratch.candidates[place]
         if place != best and rival.odds > rules.rival:
             one, other = (chosen.slot, float(chosen.odds)), (rival.slot, float(rival.odds))
-            odds = score_merge(
-                memory, scratch, weights, rules.gain, rules.distant, MERGE, one, other
-            )
+            odds = score_merge(memory, scratch, weights, rules, MERGE, one, other)
             if odds > most:
                 twin, most = rival.slot, odds
     slot = chosen.slot if twin == NONE else merge(memory, scratch, chosen.slot, twin)
@@ -253,9 +253,7 @@ def _look_back(memory: Memory, scratch: Scratch, weights: Weights, rules: Rules,
             continue
         if memory.events[other].readable:
             pair = (slot, 0.0), (other, 0.0)
-            odds = score_merge(
-                memory, scratch, weights, rules.gain, rules.distant, HINDSIGHT, pair[0], pair[1]
-            )
+            odds = score_merge(memory, scratch, weights, rules, HINDSIGHT, pair[0], pair[1])
             if odds > rules.hindsight:
                 slot = merge(memory, scratch, slot, other)
     return slot

@@ -10,8 +10,9 @@ from typing import Any, cast
 
 import numba
 from numba.core.codegen import JITCodeLibrary
-from numba.core.compiler import Compiler
+from numba.core.compiler import CompilerBase, DefaultPassBuilder
 from numba.core.event import Listener, install_listener
+from numba.core.types import unliteral
 
 from tocsin.logs import log
 
@@ -28,6 +29,9 @@ class _Part(JITCodeLibrary):
     Numba would do both for each step, and again for every step above it.
     """
 
+    def _optimize_functions(self, module: Any) -> None:
+        module.data_layout = self._codegen._data_layout
+
     def _optimize_final_module(self) -> None:
         pass
 
@@ -40,17 +44,22 @@ class _Part(JITCodeLibrary):
         return SimpleNamespace(set_env=lambda name, environment: None)
 
 
-class _PartCompiler(Compiler):
-    def compile_extra(self, function: Any) -> Any:
-        self.state.library = _Part(self.state.targetctx.codegen(), function.__qualname__)
-        return super().compile_extra(function)
+class _PartCompiler(CompilerBase):
+    def define_pipelines(self) -> Any:
+        library: Any = _Part
+        self.state.library = library(self.state.targetctx.codegen(), "step")
+        return [DefaultPassBuilder.define_nopython_pipeline(self.state)]
 
 
 def step[F: Callable[..., Any]](function: F) -> F:
     """A function that only compiled code calls."""
     options: dict[str, Any] = {**_OPTIONS, "no_cpython_wrapper": True}
     options["pipeline_class"] = _PartCompiler
-    _STEPS.add(compiled := numba.njit(function, **options))
+    compiled: Any = numba.njit(function, **options)
+    # Numba would compile it anew for each constant that it is called with.
+    typed = compiled.get_call_template
+    compiled.get_call_template = lambda kinds, named: typed([*map(unliteral, kinds)], named)
+    _STEPS.add(compiled)
     return cast(F, compiled)
 
 

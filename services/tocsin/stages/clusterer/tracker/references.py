@@ -30,15 +30,17 @@ register_model(Reference)(models.OpaqueModel)
 class _Fields(AttributeTemplate):
     key = Reference
 
-    def generic_resolve(self, reference: Reference, name: str) -> Any:
+    def generic_resolve(self, reference: Reference, name: str) -> Any:  # type: ignore[override]
         return reference.target[reference.target.fields.index(name)]
 
 
-@lower_getattr_generic(Reference)
 def _field(context: Any, builder: Any, reference: Reference, address: Any, name: str) -> Any:
     whole = builder.bitcast(address, context.get_value_type(reference.target).as_pointer())
     place = reference.target.fields.index(name)
     return _load(builder, cgutils.gep_inbounds(builder, whole, 0, place))
+
+
+lower_getattr_generic(Reference)(_field)
 
 
 def _load(builder: Any, address: Any) -> Any:

@@ -99,8 +99,7 @@ def score_merge(
     memory: Memory,
     scratch: Scratch,
     weights: Weights,
-    gain: float,
-    distant: float,
+    rules: Any,
     scorer: int,
     one: tuple[int, float],
     other: tuple[int, float],
@@ -110,7 +109,7 @@ def score_merge(
         one, other = other, one
     (small_slot, small_odds), (large_slot, large_odds) = one, other
     small, large, stream = memory.events[small_slot], memory.events[large_slot], memory.stream[0]
-    cosine = centroid_cosine(memory, small_slot, large_slot)
+    gain, cosine = rules.gain, centroid_cosine(memory, small_slot, large_slot)
     words, names, owned_word, core_word = compare_words(memory, small_slot, large_slot)
     near, far, abroad = compare_places(memory, small_slot, large_slot)
     hazard, other_hazard = compare_hazards(memory, small_slot, large_slot)
@@ -155,7 +154,8 @@ def score_merge(
         large_focus=_focus(large),
     )
     odds = _ask(scratch, weights, scorer, features, small.id, large.id)
-    return odds - distant * abroad * min(1.0, 3 * hazardous(small), 3 * hazardous(large))
+    far: float = rules.distant * abroad * min(1.0, 3 * hazardous(small), 3 * hazardous(large))
+    return odds - far
 
 
 @step
