@@ -29,9 +29,6 @@ class _Part(JITCodeLibrary):
     Numba would do both for each step, and again for every step above it.
     """
 
-    def _optimize_functions(self, module: Any) -> None:
-        module.data_layout = self._codegen._data_layout
-
     def _optimize_final_module(self) -> None:
         pass
 
