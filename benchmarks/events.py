@@ -11,12 +11,13 @@ from sklearn.metrics import (
     normalized_mutual_info_score,
 )
 
-from benchmarks.corpora import by_time, corpora_arguments, mixed, thinned
+from benchmarks.corpora import corpora_arguments, mixed, thinned
 from benchmarks.grouping import fsd, labels_of, pair, prepared, tracked
 from benchmarks.harness import average_day, header, line
 from benchmarks.vectors import load_encoder, vectors_of
-from tocsin.evaluation.measures import confirmation, score
+from tocsin.evaluation.measures import score
 from tocsin.stages.clusterer.settings import WINDOW
+from tocsin.stages.encoder.presets import DEFAULT, SHIPPED
 
 WHOLE = slice(None)
 
@@ -70,37 +71,31 @@ def report(name, model, posts, halves=False, against=True):
         )
 
 
-if __name__ == "__main__":
-    given, corpora = corpora_arguments(__doc__, others=["intfloat/e5-small-v2"])
+def news(corpora):
     english, chatter = corpora.event(2012), corpora.chatter(tuning=False)
+    for model in SHIPPED:
+        report("Event2012", model, english, halves=True, against=model == DEFAULT)
+    report("Event2012 with chatter", DEFAULT, mixed(english, chatter), halves=True, against=False)
+    report("10% of Event2012", DEFAULT, thinned(english, 0.1, seed=100))
+
+
+def crises(corpora):
+    for model in SHIPPED:
+        report("CrisisLexT26, 13 other crises", model, corpora.crises(tuning=False))
+
+
+def larger(corpora):
+    report("Event2018", "multilingual", corpora.event(2018), halves=True)
+    report("Event2012", "fast", corpora.event(2012), halves=True)
+
+
+PARTS = {part.__name__: part for part in (news, crises, larger)}
+
+if __name__ == "__main__":
+    given, corpora = corpora_arguments(__doc__, parts=[*PARTS])
     header(
         *("Stream", "Preset", "After merges", "On arrival", "FSD's best", "B-cubed F1"),
         *("Event F1", "Large events confirmed", "Mostly chatter", "Median delay"),
     )
-    report("Event2012", "fast", english, halves=True)
-    report("Event2012", "accurate", english, halves=True)
-    report("Event2012", "firehose", english, halves=True)
-    report("Event2018", "multilingual", corpora.event(2018), halves=True)
-    report("Event2012 with chatter", "fast", mixed(english, chatter), halves=True, against=False)
-    report(
-        "Event2012 with chatter", "firehose", mixed(english, chatter), halves=True, against=False
-    )
-    report("10% of Event2012", "fast", thinned(english, 0.1, seed=100))
-    report(
-        "10% of Event2012 with chatter",
-        "fast",
-        mixed(thinned(english, 0.1, seed=100), chatter),
-        against=False,
-    )
-    report("CrisisLexT26, 13 other crises", "fast", corpora.crises(tuning=False))
-    report("CrisisLexT26, 13 other crises", "firehose", corpora.crises(tuning=False))
-    report("CrisisLexT26, all 26", "fast", by_time(corpora.crises(True) + corpora.crises(False)))
-
-    for model in given.others:
-        report("Event2012, 5,000 from the middle on", model, english[len(english) // 2 :][:5000])
-
-    found = confirmation(
-        tracked("fast", prepared("fast", mixed(english, chatter)), clusterer="fsd")
-    )
-    print(f"\nWith chatter, FSD confirms {found.confirmed_events} events.")
-    print(f"{found.mostly_chatter} of them are mostly chatter.")
+    for part in given.parts:
+        PARTS[part](corpora)

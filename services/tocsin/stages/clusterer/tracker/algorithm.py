@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from tocsin.stages.clusterer.tracker.boilerplate import learn_residue
 from tocsin.stages.clusterer.tracker.candidates import (
     TOPICS,
     find_candidates,
@@ -281,7 +282,9 @@ def _learn_background(
     stream = memory.stream[0]
     company = min(stretch(scratch.current[0].company, rules.gain), 0.7)
     stream.company += (company - stream.company) / min(stream.seen + 1, 300)
-    if first_story and not scratch.current[0].boilerplate:
+    if first_story and scratch.current[0].boilerplate:
+        learn_residue(memory, scratch)
+    elif first_story:
         stream.background_posts = min(stream.background_posts + 1, _BACKGROUND_POSTS)
         weight = np.float32(1 / stream.background_posts)
         scale = np.float32(1 / math.sqrt(dot(vector, vector)))

@@ -13,10 +13,11 @@ from numpy.typing import NDArray
 from tocsin.stages.clusterer.tracker.compiling import step
 from tocsin.stages.clusterer.tracker.memory import NONE, TOKEN_ROWS, UNIT, Memory
 from tocsin.stages.clusterer.tracker.scratch import Scratch
-from tocsin.stages.clusterer.tracker.vectors import dot
+from tocsin.stages.clusterer.tracker.vectors import Vector, dot
 
 DIRECTION_UNIT = UNIT / 2
 """The scale of a stored direction: the difference of two unit vectors can be 2 long."""
+_DOUBT, _RESIDUE_POSTS = 20, 500
 
 
 @step
@@ -53,9 +54,27 @@ def take_out(memory: Memory, scratch: Scratch, words: NDArray[np.uint32]) -> Non
                 vector[k] = np.rint(np.float32(vector[k]) - along * np.float32(direction[k]))
             post.news -= along * DIRECTION_UNIT / UNIT * known.news
     if post.boilerplate:
-        squares = np.int64(0)
-        for k in range(len(vector)):
-            squares += np.int64(vector[k]) ** 2
-        scale = np.float32(UNIT / max(math.sqrt(squares), UNIT / 10))
-        for k in range(len(vector)):
-            vector[k] = np.rint(scale * np.float32(vector[k]))
+        _rescale(vector)
+        for k in range(len(vector)):  # Halved, so that the difference fits.
+            vector[k] = np.rint((np.float32(vector[k]) - memory.residue[k]) / np.float32(2))
+        _rescale(vector)
+
+
+@step
+def learn_residue(memory: Memory, scratch: Scratch) -> None:
+    """Directions are only estimates, and what they leave behind would make all posts alike."""
+    stream = memory.stream[0]
+    stream.residue_posts = min(stream.residue_posts + 1, _RESIDUE_POSTS)
+    weight = np.float32(1 / (_DOUBT + stream.residue_posts))
+    for k in range(len(memory.residue)):
+        memory.residue[k] += weight * np.float32(scratch.vector[k])
+
+
+@step
+def _rescale(vector: Vector) -> None:
+    squares = np.int64(0)
+    for k in range(len(vector)):
+        squares += np.int64(vector[k]) ** 2
+    scale = np.float32(UNIT / max(math.sqrt(squares), UNIT / 10))
+    for k in range(len(vector)):
+        vector[k] = np.rint(scale * np.float32(vector[k]))

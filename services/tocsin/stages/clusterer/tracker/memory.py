@@ -44,6 +44,7 @@ STREAM = row_type(
     interval="f8",  # Mean hours between posts.
     company="f8",  # The mean similarity of a post to its nearest neighbour. Chatter lowers it.
     background_posts="i8",
+    residue_posts="i8",
     slots="i8",  # How many have ever been used.
     spare="i8",
     confirmed="i8",
@@ -142,6 +143,8 @@ class Memory(NamedTuple):
     stream: Rows
     background: NDArray[np.float32]
     """The mean vector of the posts that began an event, so one large event cannot pull it."""
+    residue: NDArray[np.float32]
+    """What such posts still share if they had boilerplate, once it has been taken out."""
     news: NDArray[np.float32]
     events: Rows
     centroids: NDArray[np.int16]
@@ -181,6 +184,7 @@ def empty_memory(dimension: int, max_events: int) -> Memory:
     return Memory(
         stream=np.zeros(1, STREAM),
         background=np.zeros(dimension, np.float32),
+        residue=np.zeros(dimension, np.float32),
         news=np.zeros(dimension + 1, np.float32),
         events=np.zeros(max_events, EVENT),
         centroids=np.zeros((max_events, dimension), np.int16),

@@ -94,7 +94,7 @@ def _review(memory: Memory, scratch: Scratch, token: int, sudden: bool) -> None:
     else:
         gain = (_SUDDEN if sudden else _STEADY) - topic
     if token & 1 and _is_one_events(memory, scratch, having, lacking):
-        own.credit, gain = own.credit / 2, -1.0
+        own.credit, gain = own.credit / 4, -1.0
     if lift > 2 or length < 3:  # Its posts are alike anyway, or too short to tell.
         gain = -1.0
     own.credit = min(max(own.credit + max(gain, -0.05), -0.02), _MOST_CREDIT)
@@ -240,7 +240,8 @@ def _learn_direction(
         change = DIRECTION_UNIT * (mean[k] - others[k]) - direction[k]
         direction[k] = np.rint(direction[k] + weight * change)
         news, level = news + direction[k] * memory.news[k], level + direction[k] * others[k]
-    known.news, known.reviewed = news / DIRECTION_UNIT, memory.stream[0].seen
+    # With no posts to compare, the news in the direction may as well be the stream's own.
+    known.news, known.reviewed = trust * news / DIRECTION_UNIT, memory.stream[0].seen
     level /= math.sqrt(max(dot(direction, direction), 1.0))
     known.level = min(max(level, 0.0), 0.8)
 
