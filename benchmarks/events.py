@@ -84,12 +84,11 @@ def crises(corpora):
         report("CrisisLexT26, 13 other crises", model, corpora.crises(tuning=False))
 
 
-def larger(corpora):
+def french(corpora):
     report("Event2018", "multilingual", corpora.event(2018), halves=True)
-    report("Event2012", "fast", corpora.event(2012), halves=True)
 
 
-PARTS = {part.__name__: part for part in (news, crises, larger)}
+PARTS = {part.__name__: part for part in (news, crises, french)}
 
 if __name__ == "__main__":
     given, corpora = corpora_arguments(__doc__, parts=[*PARTS])

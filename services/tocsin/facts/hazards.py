@@ -1,5 +1,6 @@
 """Which hazard an event's posts agree on, and what to call it."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 
@@ -12,6 +13,7 @@ LARGE_SHARE, LARGE_VOTES = 0.12, 6
 """A smaller share will do if it is this many posts: most of a large event is comment."""
 SERIOUS_POSTS, URGENT_POSTS = 10, 3
 SPAM_POSTS, SPAM_HASHTAGS = 3, 5
+_BARRED = re.compile(r"\|\w+")
 
 _NAMED_BY = {
     "flood": "flood floods flooding flooded",
@@ -66,8 +68,13 @@ def _is_only_a_hashtag(hazard: str, evidence: Evidence) -> bool:
     return (
         stuffed >= max(SPAM_POSTS, len(naming) / 3)
         and not any(report.urgent or report.figures for report in evidence.pools.get("serious", ()))
-        and all(names.isdisjoint(words(HASHTAG.sub("", text).casefold())) for text in naming)
+        and all(names.isdisjoint(words(_untagged(text).casefold())) for text in naming)
     )
+
+
+def _untagged(text: str) -> str:
+    """Without hashtags, and without the keywords that an advert joins with bars."""
+    return _BARRED.sub("", HASHTAG.sub("", text))
 
 
 def name_of(hazard: str, quotes: Sequence[Quote]) -> str:

@@ -55,7 +55,10 @@ def test_an_estimate_gives_way_to_a_new_count_but_not_to_a_stale_one(hedge, late
     assert through(Ranker(), posts)[-1].headline == f"Flood: {toll} dead"
 
 
-@pytest.mark.parametrize(("last", "hazard"), [("Shoes on sale", None), ("Floods here", "flood")])
+@pytest.mark.parametrize(
+    ("last", "hazard"),
+    [("Shoes on sale", None), ("Shoes|flood|cup", None), ("Floods here", "flood")],
+)
 def test_a_hazard_that_is_only_one_of_many_hashtags_is_not_the_events(last, hazard):
     texts = [*map(words, range(6)), last]
     posts = [post(n, f"{text} #cup #flood #music #viral #Lesko") for n, text in enumerate(texts)]

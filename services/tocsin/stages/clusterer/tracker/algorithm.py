@@ -62,8 +62,9 @@ class Rules(NamedTuple):
     rival: float = -2.5
     """The log-odds of joining, above which a post's second choice may merge with its first."""
     least: float = 0.35
-    """The likeness of vectors plus that of words, without which no post joins. A stream's first
-    posts have few rivals, and the scorer alone would join some that have nothing in common."""
+    """The likeness of vectors plus that of words, without which nothing joins or merges. A
+    stream's first posts have few rivals, and a scorer alone would join some with nothing in common.
+    """
     asks_all: bool = False
     """Whether the scorers are also asked about events below that likeness, as 0.1.0's were."""
     copy: float = 0.85

@@ -113,6 +113,9 @@ def score_merge(
     words, names, owned_word, core_word = compare_words(memory, small_slot, large_slot)
     near, far, abroad = compare_places(memory, small_slot, large_slot)
     hazard, other_hazard = compare_hazards(memory, small_slot, large_slot)
+    likeness = stretch(cosine, gain) + words + owned_word + (near + hazard) / 2
+    if likeness <= rules.least and not rules.asks_all:
+        return -math.inf
     features = Merge(
         centroids=stretch(cosine, gain),
         mean_cosine=stretch(cosine * small.cohesion * large.cohesion, gain),
