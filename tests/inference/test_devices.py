@@ -45,22 +45,22 @@ def cpu_as_gpu(driver, monkeypatch):
 
 
 def test_float16_gives_the_vectors_of_int8_under_the_same_fingerprint(
-    cpu_as_gpu, cache_dir, encoder, demo_posts
+    cpu_as_gpu, cache_dir, fast, demo_posts
 ):
-    half = load_encoder(EncoderSettings(cache_dir=cache_dir))
+    half = load_encoder(EncoderSettings(model="fast", cache_dir=cache_dir))
     texts = [clean(post.text) for post in demo_posts]
-    assert (half.device, half.manifest) == ("cuda", encoder.manifest)
-    assert (vectors_of(half, texts) * vectors_of(encoder, texts)).sum(axis=1).min() > 0.98
+    assert (half.device, half.manifest) == ("cuda", fast.manifest)
+    assert (vectors_of(half, texts) * vectors_of(fast, texts)).sum(axis=1).min() > 0.98
 
 
-def test_nothing_overflows_when_every_step_really_is_in_float16(cache_dir, encoder):
+def test_nothing_overflows_when_every_step_really_is_in_float16(cache_dir, fast):
     """ONNX Runtime widens float16 on a CPU. The reference evaluator does not."""
-    folder = fetch(EncoderSettings(cache_dir=cache_dir, device="cuda"))
+    folder = fetch(EncoderSettings(model="fast", cache_dir=cache_dir, device="cuda"))
     model, text = onnx.load(folder / GPU_GRAPH), TEXTS[1]
     assert onnx.TensorProto.FLOAT16 in {weights.data_type for weights in model.graph.initializer}
     ids = np.array([Tokenizer.from_file(str(folder / TOKENIZER)).encode(text).ids])
     (vectors,) = ReferenceEvaluator(model).run(None, {"ids": ids})
-    assert (unit(vectors) * vectors_of(encoder, [text])).sum() > 0.99
+    assert (unit(vectors) * vectors_of(fast, [text])).sum() > 0.99
 
 
 @pytest.mark.parametrize("family", ["mpnet", "electra"])
@@ -84,13 +84,13 @@ def test_cuda_without_a_gpu_is_an_error_and_auto_says_what_it_chose(tmp_path):
 
 def test_a_cuda_provider_that_does_not_start_is_no_silent_fallback(driver, cache_dir, capfd):
     with pytest.raises(TocsinError, match=r"Cannot use `device` cuda: .*CUDA"):
-        load_encoder(EncoderSettings(cache_dir=cache_dir, device="cuda"))
-    assert load_encoder(EncoderSettings(cache_dir=cache_dir)).device == "cpu"
+        load_encoder(EncoderSettings(model="fast", cache_dir=cache_dir, device="cuda"))
+    assert load_encoder(EncoderSettings(model="fast", cache_dir=cache_dir)).device == "cpu"
     assert "onnxruntime" not in "".join(capfd.readouterr()).lower()
 
 
 def test_a_model_with_no_gpu_graph_is_refused_on_cuda(cpu_as_gpu, defaults, tmp_path):
-    copy = str(shutil.copytree(fetch(defaults), tmp_path / "copy"))
+    copy = str(shutil.copytree(fetch(replace(defaults, model="fast")), tmp_path / "copy"))
     for model, reason in ((copy, "without `device` cuda"), ("firehose", "is a table")):
         with pytest.raises(TocsinError, match=reason):
             load_encoder(EncoderSettings(model=model, device="cuda"))
@@ -116,14 +116,11 @@ def test_the_float_graph_has_only_standard_operators_and_no_int8():
     assert onnx.TensorProto.INT8 not in {weights.data_type for weights in graph.initializer}
 
 
-def test_a_table_is_accepted_on_cuda_if_the_full_network_reads_its_posts(cpu_as_gpu, tmp_path):
-    table = shutil.copytree(FIREHOSE, tmp_path / "table")
-    firehose = Manifest.read(table)
-    replace(firehose, fingerprint="table-1").write(table)
-    settings = Settings(model=str(table), device="cuda")
-    encoder, classifier = Pipeline(settings, stateful=False).stateless.values()
-    assert encoder.device == "cpu"
-    assert list(map(classifier.device_for, ["table-1", firehose.fingerprint])) == ["cuda", "cpu"]
+def test_the_default_is_accepted_on_cuda_since_the_full_network_reads_its_posts(cpu_as_gpu):
+    pipeline = Pipeline(Settings(device="cuda"), stateful=False)
+    encoder, classifier = pipeline.stateless.values()
+    assert (encoder.device, pipeline.about([])["device"]) == ("cpu", "cuda")
+    assert classifier.device_for(Manifest.read(FIREHOSE).fingerprint) == "cpu"
 
 
 def test_the_full_network_leaves_a_failing_gpu_only_on_auto(driver):
@@ -142,10 +139,11 @@ def test_what_was_fetched_works_offline_beside_a_gpu(cpu_as_gpu, defaults, tmp_p
     def offline(*_):
         raise TocsinError("Could not download.")
 
-    assert (fetch_for_device(defaults) / GPU_GRAPH).exists()
-    shutil.copytree(fetch(defaults), tmp_path / "models" / fetch(defaults).name)
+    settings = replace(defaults, model="fast")
+    assert (fetch_for_device(settings) / GPU_GRAPH).exists()
+    shutil.copytree(fetch(settings), tmp_path / "models" / fetch(settings).name)
     monkeypatch.setattr("tocsin.stages.encoder.models.download", offline)
-    assert load_encoder(EncoderSettings(cache_dir=tmp_path)).device == "cpu"
+    assert load_encoder(EncoderSettings(model="fast", cache_dir=tmp_path)).device == "cpu"
 
 
 @pytest.mark.parametrize(

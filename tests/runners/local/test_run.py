@@ -66,15 +66,16 @@ def test_the_demo_leaves_a_report_and_can_be_run_again(tmp_path):
 def test_run_json_says_how_to_repeat_the_run(demo):
     summary = json.loads((demo[0] / "run.json").read_text())
     assert summary["format_version"] == 1
-    assert len(summary["models"]["encoder"]["revision"]) == 40
+    assert summary["models"]["encoder"]["fingerprint"].startswith("standard-")
     assert len(summary["inputs"][0]["sha256"]) == 64
     expected = {"clusterer": "events", "strictness": 0, "max_events": 10_000}
     assert summary["settings"].items() >= expected.items()
 
 
 def test_fsd_takes_the_papers_threshold_and_a_window_of_2000(tmp_path):
-    command("demo", "--clusterer", "fsd", "--out", tmp_path)
+    command("demo", "--model", "fast", "--clusterer", "fsd", "--out", tmp_path)
     results = tocsin.Results(tmp_path)
+    assert len(results.summary["models"]["encoder"]["revision"]) == 40
     expected = {"threshold": 0.5, "window": 2000, "batch_size": 1}
     assert results.summary["settings"].items() >= expected.items()
     assert results.summary["counts"]["confirmed_events"] == 7  # With the traffic bot.
