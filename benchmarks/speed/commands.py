@@ -16,15 +16,21 @@ class Timed(NamedTuple):
     """Its peak so far, at even times."""
 
 
+def peak(pid):
+    """The megabytes of a process at its largest, plus those of each child that it has now."""
+    folder = Path(f"/proc/{pid}")
+    own = int((folder / "status").read_text().split("VmHWM:")[1].split()[0]) / 1000
+    return own + sum(map(peak, (folder / f"task/{pid}/children").read_text().split()))
+
+
 def timed(*arguments, env=None):
     megabytes, began = [], time.perf_counter()
     with TemporaryFile() as log:
         process = subprocess.Popen(list(map(str, arguments)), stdout=log, stderr=log, env=env)
         while process.poll() is None:
-            with suppress(IndexError):  # It has just ended.
-                status = Path(f"/proc/{process.pid}/status").read_text()
-                megabytes.append(int(status.split("VmHWM:")[1].split()[0]) / 1000)
-            time.sleep(0.01)
+            with suppress(IndexError, OSError):  # It has just ended.
+                megabytes.append(max([peak(process.pid), *megabytes[-1:]]))
+            time.sleep(0.02)
         log.seek(0)
         assert not process.returncode, log.read().decode()
     return Timed(time.perf_counter() - began, megabytes)

@@ -27,7 +27,7 @@ def run(
         Path | None, option("vectors", "A file that keeps the posts' vectors for later runs.")
     ] = None,
 ) -> None:
-    """Turn files of posts into ranked events, in one process."""
+    """Turn files of posts into ranked events, with no broker."""
     if files != ["-"]:
         _run(files, out, settings, overwrite=overwrite, resume=resume, vectors=vectors)
         return

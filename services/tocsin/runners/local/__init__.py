@@ -1,1 +1,1 @@
-"""The whole pipeline in one process."""
+"""The whole pipeline with no broker."""
