@@ -146,7 +146,8 @@ def measure(api, texts, posts, rounds):
     accounts = [f"account{n}" for n in range(10)]
     watchlist = {"places": places, "terms": chance.sample(words, 10), "accounts": accounts}
     api.put("watchlists/county", json=watchlist).raise_for_status()
-    for post in api.get("posts", params={"limit": rounds}).json()["items"]:
+    newest = {"limit": rounds, "order": "newest"}  # Older ones may expire before their turn.
+    for post in api.get("posts", params=newest).json()["items"]:
         round = calls(texts, posts, chance) | changes(post["key"], watchlist)
         for name, (method, path, options) in round.items():
             began = time.perf_counter()
