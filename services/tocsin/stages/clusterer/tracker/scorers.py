@@ -157,8 +157,8 @@ def score_merge(
         large_focus=_focus(large),
     )
     odds = _ask(scratch, weights, scorer, features, small.id, large.id)
-    far: float = rules.distant * abroad * min(1.0, 3 * hazardous(small), 3 * hazardous(large))
-    return odds - far
+    cost: float = rules.distant * abroad * min(1.0, 3 * hazardous(small), 3 * hazardous(large))
+    return odds - cost
 
 
 @step
