@@ -26,7 +26,7 @@ def test_four_processes_export_what_run_writes(broker, defaults, tmp_path):
         assert "topics create" in stream.command("replay", file, fails=True).stderr
         assert "Created" in stream.command("topics", "create").stdout
         assert "Created" not in stream.command("topics", "create").stdout
-        services = [stream.serve(stage, "--model", defaults.model) for stage in STAGES]
+        services = [stream.serve(stage, "--model", "standard") for stage in STAGES]
         stream.command("replay", file)
         out = stream.export()
 
