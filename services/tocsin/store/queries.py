@@ -77,12 +77,11 @@ class Queries:
 
     def posts(self, form: Form = PARSED, after: int | None = None) -> Iterator[PostResult]:
         """In time order; or those that came after a serial, in the order in which they came."""
-        order = (
-            "ORDER BY created_at," if after is None else f"WHERE posts.serial > {after} ORDER BY"
-        )
+        order = "ORDER BY created_at," if after is None else "WHERE posts.serial > ? ORDER BY"
+        values = () if after is None else (after,)
         query = f"""SELECT {_selected(POSTS)}, event_id AS arrival_event_id
                     FROM posts LEFT JOIN merges USING (event_id) {order} posts.serial"""
-        for columns in self._chunks(POSTS, form, query):
+        for columns in self._chunks(POSTS, form, query, *values):
             yield from _rows(PostResult, columns)
 
     def events(self, form: Form = PARSED) -> Iterator[EventResult]:

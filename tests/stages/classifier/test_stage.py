@@ -112,7 +112,7 @@ def test_places_point_into_the_original_text(triage, text, names):
     assert [text[place["start"] : place["end"]] for place in triage(text).places] == names
 
 
-def test_a_static_encoders_posts_never_reach_the_full_network(classifier, monkeypatch):
+def test_firehoses_posts_never_reach_the_full_network(classifier, monkeypatch):
     (fingerprint,) = (key for key in classifier.manifest.branches if key.startswith("firehose"))
     monkeypatch.setattr(classifier.understander, "_full", None)
     post = new_post("1", "Flood in Calgary, we are trapped upstairs, please send a boat", at(0))

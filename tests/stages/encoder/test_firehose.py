@@ -62,4 +62,4 @@ def test_standard_has_the_same_vectors_and_gets_the_slower_networks(firehose, en
     assert encoder.manifest.name == "standard"
     assert np.array_equal(vectors_of(encoder, texts), vectors_of(firehose, texts))
     assert classifier.manifest.branches[encoder.manifest.fingerprint].fused
-    assert classifier._static_encoders == {firehose.manifest.fingerprint}
+    assert classifier._light_encoders == {firehose.manifest.fingerprint}

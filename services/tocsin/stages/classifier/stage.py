@@ -47,7 +47,7 @@ class Classifier:
         self.understander = Understander(threads=threads, device=device)
         shipped = Manifest.read(SHIPPED)
         self._blend = blend or manifest.fingerprint == shipped.fingerprint
-        self._static_encoders = {key for key, own in shipped.branches.items() if not own.fused}
+        self._light_encoders = {key for key, own in shipped.branches.items() if not own.fused}
         self._own_places = OwnPlaces(gazetteer) if gazetteer else None
         self._actionable = _among_types(actionable, manifest.types)
         parts = {
@@ -59,7 +59,7 @@ class Classifier:
 
     def device_for(self, encoder: str) -> str:
         """Where the posts of the encoder with this fingerprint are understood."""
-        return "cpu" if encoder in self._static_encoders else self.understander.device
+        return "cpu" if encoder in self._light_encoders else self.understander.device
 
     def process(self, batch: Batch) -> Batch:
         """A post with no words gets no type, and one in another language a guess with no level."""
@@ -69,9 +69,9 @@ class Classifier:
             for cleaned, mark in zip(batch.cleaned, map(language_mark, batch["extra"]), strict=True)
         ]
         english = np.array([own is not None and "en" in own for own in found], bool)
-        # The full network would cost a static encoder's user most of their speed.
-        static = np.array(list(map(self._static_encoders.__contains__, batch["encoder"])), bool)
-        chances, mentions, _ = self.understander(batch["text"], light_only=static | ~english)
+        # The full network would cost `firehose`'s user most of their speed.
+        light = np.array(list(map(self._light_encoders.__contains__, batch["encoder"])), bool)
+        chances, mentions, _ = self.understander(batch["text"], light_only=light | ~english)
 
         batch = self._scorer(batch, found, chances if self._blend else None)
         if self._rater:
