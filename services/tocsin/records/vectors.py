@@ -1,6 +1,6 @@
 """Sentence vectors as posts carry them: the bytes of int8 values."""
 
-from base64 import b64decode
+from binascii import a2b_base64
 from collections.abc import Sequence
 from typing import Annotated, Any
 
@@ -13,7 +13,7 @@ VECTOR_LIMIT = 90
 _ALLOWED = bytes(min(byte, 256 - byte) <= VECTOR_LIMIT for byte in range(256))
 
 Vector = Annotated[
-    bytes, GetPydanticSchema(lambda _, schema: schema(str)), AfterValidator(b64decode)
+    bytes, GetPydanticSchema(lambda _, schema: schema(str)), AfterValidator(a2b_base64)
 ]
 
 

@@ -1,9 +1,9 @@
 """Records as the JSON of topics. `schemas/` is generated from this file."""
 
-from base64 import b64encode
+from binascii import b2a_base64
 from dataclasses import MISSING, Field, fields, make_dataclass
 from functools import cache, reduce
-from operator import or_
+from operator import itemgetter, or_
 from typing import Annotated, Any, Literal, NotRequired, TypedDict, get_args
 
 import orjson
@@ -33,24 +33,45 @@ class PostForm:
             part, _, name = own.metadata["part"].partition(".")
             self._parts.setdefault(part, {})[name or own.name] = own
         self._names = ["format_version", "kind", *(own.name for own in self._own)]
+        self._values = itemgetter(*self._names)
+        self._nested = [
+            (part, list(inner), itemgetter(*(own.name for own in inner.values())))
+            for part, inner in self._parts.items()
+        ]
+        self._renamed = [
+            (name, own.name)
+            for inner in self._parts.values()
+            for name, own in inner.items()
+            if name != own.name
+        ]
 
     def write(self, post: Post) -> dict[str, Any]:
-        own, unknown = vars(post), post.unknown or {}
-        values = {name: own[name] for name in self._names}
-        for part, inner in self._parts.items():
-            nested = {name: own[field.name] for name, field in inner.items()}
-            absent = next(iter(nested.values())) is None
-            values[part] = None if absent else nested | unknown.get(part, {})
-        return values | {name: unknown[name] for name in unknown if name not in _PARTS}
+        own = vars(post)
+        values = dict(zip(self._names, self._values(own)))  # noqa: B905
+        for part, names, values_of in self._nested:
+            nested = values_of(own)
+            values[part] = None if nested[0] is None else dict(zip(names, nested))  # noqa: B905
+        for name, value in post.unknown.items() if post.unknown else ():
+            if name not in _PARTS:
+                values[name] = value
+            elif values.get(name):
+                values[name] |= value
+        return values
 
     def read(self, checked: dict[str, Any], given: dict[str, Any]) -> Post:
-        unknown = {name: given[name] for name in given if name not in _KNOWN}
+        unknown = {}
+        if len(given) > len(checked):
+            unknown = {name: given[name] for name in given if name not in _KNOWN}
         for part, inner in self._parts.items():
             if nested := checked.pop(part, None):
-                checked.update({inner[name].name: value for name, value in nested.items()})
+                checked |= nested
                 if len(given[part]) > len(nested):
                     unknown[part] = {k: v for k, v in given[part].items() if k not in inner}
-        return post_of(checked | {"unknown": unknown or None})
+        for name, field in self._renamed:
+            if name in checked:
+                checked[field] = checked.pop(name)
+        checked["unknown"] = unknown or None
+        return post_of(checked)
 
     def type(self, reading: bool) -> Any:
         """What is read may lack a field with a default: it may be from an earlier release."""
@@ -106,7 +127,7 @@ def dumps(value: Any) -> bytes:
 
 
 def _base64(vector: bytes) -> str:
-    return b64encode(vector).decode()
+    return b2a_base64(vector, newline=False).decode()
 
 
 def encode(topic: str, record: Record) -> bytes:

@@ -107,9 +107,10 @@ class Cluster:
             Producer, config.PRODUCER, {"transactional.id": self.name(transactional_id)}
         )
 
-    def consumer(self, group: str, **fixed: Any) -> Consumer:
+    def consumer(self, group: str, gathering: bool = False, **fixed: Any) -> Consumer:
+        defaults = config.CONSUMER | (config.GATHERING if gathering else {})
         fixed = {**config.GUARANTEES, "group.id": self.name(group), **fixed}
-        return self._client(Consumer, config.CONSUMER, fixed)
+        return self._client(Consumer, defaults, fixed)
 
     def _client[T](
         self, kind: Callable[[dict[str, Any]], T], defaults: dict[str, Any], fixed: dict[str, Any]

@@ -23,16 +23,15 @@ CLIENT = {
 }
 PRODUCER: dict[str, Any] = {
     "compression.type": "lz4",
-    "linger.ms": 2,
+    # A commit sends what waits. Until then, each request would only cost the broker time.
+    "linger.ms": 500,
     "queue.buffering.max.kbytes": 64 * 2**10,
     "partitioner": "murmur2_random",  # As Java clients do.
     # Readers wait this long for a dead worker's open transaction.
     "transaction.timeout.ms": 10_000,
 }
 CONSUMER = {
-    # Otherwise each small request of a live producer would cost the broker a fetch as well.
-    "fetch.min.bytes": 16 * 2**10,
-    "fetch.wait.max.ms": 50,
+    "fetch.wait.max.ms": 100,
     "fetch.queue.backoff.ms": 10,
     "fetch.error.backoff.ms": 100,
     "fetch.max.bytes": 16 * 2**20,
@@ -41,6 +40,11 @@ CONSUMER = {
     "session.timeout.ms": 6_000,
     "heartbeat.interval.ms": 1_000,
 }
+GATHERING = {"fetch.min.bytes": 16 * 2**10, "fetch.wait.max.ms": 50}
+"""For topics that any producer writes, or each of its small requests would cost a fetch as well.
+
+The stages' own topics grow by whole transactions, which are fetched at once.
+"""
 GUARANTEES = {
     "isolation.level": "read_committed",
     "enable.auto.commit": False,

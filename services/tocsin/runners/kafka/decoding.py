@@ -1,7 +1,6 @@
 """What each stage accepts from its input. Anything else becomes a dead letter."""
 
 from collections.abc import Callable, Container
-from dataclasses import replace
 from datetime import timedelta
 from typing import Any
 
@@ -87,14 +86,10 @@ def _key_name(key: bytes | None) -> str | None:
 def _own_record(row: dict[str, Any]) -> Decoded:
     if type(row.get("id")) is int:
         row["id"] = str(row["id"])
-    record = from_json("posts", row)
-    if not isinstance(record, Post):
-        return [record]
-    post = replace(
-        record,
-        key=key_of(record.id, record.text, record.extra),
-        created_at=parse_time(record.created_at),
-    )
+    post = from_json("posts", row)
+    if not isinstance(post, Post):
+        return [post]
+    post.key, post.created_at = key_of(post.id, post.text, post.extra), parse_time(post.created_at)
     try:
         size = len(encode("posts", post))
     except TypeError as error:

@@ -95,7 +95,7 @@ class Owner(Role):
         batch = self._merger.take(BATCH, time.monotonic())
         if len(batch) < BATCH and sum(envelope.size for envelope in batch) < BATCH_BYTES:
             self._reader.pause_only(self._merger.full())
-            fetched = unwrap(self._reader.poll(), self._decode, self.cluster.stream)
+            fetched = unwrap(self._reader.poll_promptly(), self._decode, self.cluster.stream)
             self._merger.add(fetched, time.monotonic())
             batch += self._merger.take(BATCH, time.monotonic())
         return batch

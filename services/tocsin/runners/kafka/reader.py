@@ -12,8 +12,10 @@ from tocsin.logs import log
 from tocsin.runners.kafka.cluster import TIMEOUT, Cluster, Offsets, Partition, committed, to_kafka
 from tocsin.runners.kafka.failures import lasting
 
-BATCH = 1000
-BATCH_SECONDS = 0.02
+BATCH = 2048
+WAIT_SECONDS = 0.02
+REST_SECONDS = 0.003
+"""After a batch's first message, the rest of its fetch has this long to arrive."""
 STALL_SECONDS = 90.0
 """Longer than the broker takes to abort the transaction of a dead worker."""
 
@@ -26,9 +28,9 @@ _MUST_START_OVER = (KafkaError._AUTO_OFFSET_RESET, KafkaError.OFFSET_OUT_OF_RANG
 class TopicReader:
     """A consumer that joins no group and commits nothing by itself."""
 
-    def __init__(self, cluster: Cluster, group: str = "reader") -> None:
+    def __init__(self, cluster: Cluster, group: str = "reader", gathering: bool = False) -> None:
         self._route = cluster.route
-        self.consumer = cluster.consumer(group)
+        self.consumer = cluster.consumer(group, gathering)
         self._next: Offsets = {}
         self._held: deque[Fetched] = deque()
         self._last_error = 0
@@ -62,11 +64,24 @@ class TopicReader:
             self.consumer.incremental_assign(to_kafka({p: self._next[p] for p in go}))
         self._paused = paused
 
-    def poll(self, seconds: float = BATCH_SECONDS, most: int = BATCH) -> list[Fetched]:
-        """A batch, which ends at `most` messages or just past its limit in bytes."""
+    def poll(self, seconds: float, most: int = BATCH) -> list[Fetched]:
+        """A batch, which has `seconds` to fill."""
         self._route.check()
         if not self._held:
             self._fetch(seconds, most)
+        return self._batch(most)
+
+    def poll_promptly(self, most: int = BATCH) -> list[Fetched]:
+        """A batch, as soon as anything has come."""
+        self._route.check()
+        if not self._held:
+            self._fetch(WAIT_SECONDS, 1)
+            if self._held:
+                self._fetch(REST_SECONDS, most - 1)
+        return self._batch(most)
+
+    def _batch(self, most: int) -> list[Fetched]:
+        """It ends at `most` messages, or just past its limit in bytes."""
         batch: list[Fetched] = []
         size = 0
         while self._held and size < BATCH_BYTES and len(batch) < most:

@@ -12,8 +12,11 @@ from threading import Event
 from typing import Any, NoReturn
 
 from tocsin.errors import StateMismatchError, TocsinError, missing_extra
+from tocsin.inputs.reading.times import UNIX_EPOCH
 from tocsin.logs import log
 from tocsin.pipeline import STAGES, StageSpec, for_classifier
+from tocsin.records.batch import Batch
+from tocsin.records.post import new_post
 from tocsin.runners.kafka.cluster import Cluster, Offsets
 from tocsin.runners.kafka.decoding import InputDecoder, decode_embedded, decode_record
 from tocsin.runners.kafka.envelopes import Decoder
@@ -31,6 +34,7 @@ from tocsin.runners.kafka.topics import check_layout
 from tocsin.runners.kafka.worker import Worker
 from tocsin.runners.kafka.writer import Writer
 from tocsin.runners.overlap import fewer_collections
+from tocsin.samples import NEWS
 from tocsin.stages.contract import ModelStage, StatefulStage
 from tocsin.stages.encoder.models import keeping
 
@@ -89,14 +93,16 @@ def _worker(cluster: Cluster, spec: StageSpec, meter: Meter, settings: ServiceSe
     inputs = [cluster.name(spec.input)]
     decode: Decoder = partial(decode_record, spec.input)
     enrol: Callable[..., Offsets] = partial(_enrol, name=spec.name)
+    encoders = cluster.patiently(partial(Registry, cluster)).encoders()
     if spec is STAGES[0]:  # It reads what any producer writes.
         sources = cluster.patiently(partial(Sources, cluster, settings))
         inputs, enrol = sources.topics, partial(_enrol_encoder, sources=sources)
         decode = InputDecoder(settings, sources.compacted, _schema_reader(cluster, settings))
-        for encoder in cluster.patiently(partial(Registry, cluster)).encoders()[-1:]:
+        for encoder in encoders[-1:]:
             settings = keeping(settings, encoder.name)
         settings = for_classifier(settings)
     stage = spec.loader()(settings)
+    _warm_up(stage, encoders[-1].fingerprint if encoders else "")
     return partial(
         Worker,
         cluster,
@@ -108,6 +114,13 @@ def _worker(cluster: Cluster, spec: StageSpec, meter: Meter, settings: ServiceSe
         decode=decode,
         enrol=partial(enrol, cluster, stage),
     )
+
+
+def _warm_up(stage: ModelStage, encoder: str) -> None:
+    """A stage loads some models and tables at their first use. No real post should wait for it."""
+    texts = NEWS.read_text(encoding="utf-8").splitlines()
+    posts = Batch.of(new_post("sample", text, UNIX_EPOCH) for text in texts)
+    stage.process(posts.with_(encoder=[encoder] * len(texts), readable=[False] * len(texts)))
 
 
 def _enrol(cluster: Cluster, stage: ModelStage, writer: Writer, name: str) -> Offsets:

@@ -7,6 +7,7 @@ from contextlib import ExitStack, closing
 from tocsin.logs import log
 from tocsin.records.batch import Batch
 from tocsin.runners.kafka.cluster import Cluster, Offsets, Partition
+from tocsin.runners.kafka.decoding import InputDecoder
 from tocsin.runners.kafka.envelopes import Decoder, Envelope, unwrap, wrap
 from tocsin.runners.kafka.failures import StartOver
 from tocsin.runners.kafka.membership import Membership
@@ -43,7 +44,8 @@ class Worker(Role):
         cluster.follow(output)
         self.writer = Writer(cluster, f"{meter.stage}.{worker_id}")
         self._starts = enrol(self.writer)
-        self._reader = cleanup.enter_context(closing(TopicReader(cluster, meter.stage)))
+        reader = TopicReader(cluster, meter.stage, gathering=isinstance(decode, InputDecoder))
+        self._reader = cleanup.enter_context(closing(reader))
         self._membership = cleanup.enter_context(
             closing(Membership(cluster, meter.stage, inputs, sticky=False))
         )
@@ -51,7 +53,7 @@ class Worker(Role):
     def consume(self) -> list[Envelope]:
         if self._membership.poll():
             return self._reassign()
-        return unwrap(self._reader.poll(most=self._most), self._decode, self.cluster.stream)
+        return unwrap(self._reader.poll_promptly(self._most), self._decode, self.cluster.stream)
 
     def compute(self, batch: list[Envelope]) -> list[Outgoing]:
         began = time.monotonic()
