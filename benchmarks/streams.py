@@ -13,10 +13,13 @@ from harness.deployment import STAGES, Deployment
 from tocsin.runners.kafka.envelopes import RECEIVED
 from tocsin.runners.kafka.reader import TopicReader
 
+TWO_CORES = {"num.io.threads": 2, "num.network.threads": 1, "group.coordinator.threads": 1}
+"""Kafka's default numbers of threads are meant for a larger machine."""
+
 
 @contextmanager
 def local_broker():
-    with TemporaryDirectory() as folder, Broker(folder) as broker:
+    with TemporaryDirectory() as folder, Broker(folder, properties=TWO_CORES) as broker:
         yield broker, Path(folder)
 
 

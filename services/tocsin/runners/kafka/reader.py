@@ -35,6 +35,7 @@ class TopicReader:
         self._held: deque[Fetched] = deque()
         self._last_error = 0
         self._paused: set[Partition] = set()
+        self._looked_up: set[str] = set()
 
     def close(self) -> None:
         self.consumer.close()
@@ -112,6 +113,10 @@ class TopicReader:
         """
         if max(start, 0) >= end:
             return
+        if start == OFFSET_BEGINNING and partition.topic not in self._looked_up:
+            # Unless it knows the leader, librdkafka waits half a second to ask for the offset.
+            self.consumer.list_topics(partition.topic, TIMEOUT)
+            self._looked_up.add(partition.topic)
         self.assign({partition: start})
         deadline = time.monotonic() + STALL_SECONDS
         while self._next[partition] < end or self._held:
