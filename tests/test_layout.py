@@ -11,7 +11,7 @@ import tocsin
 
 PACKAGE = Path(tocsin.__file__).parent
 LAYERS = [
-    {"errors", "samples"},
+    {"errors", "samples", "overlap"},
     {"logs", "settings", "text"},
     {"records"},
     {"state", "inference", "facts"},

@@ -7,11 +7,11 @@ from benchmarks.grouping import pair, scores
 from benchmarks.speed.page import Table
 from benchmarks.splicing import stream
 from tocsin.evaluation.runs import placed
+from tocsin.overlap import fewer_collections
 from tocsin.records.batch import Batch
 from tocsin.records.control import Merge
 from tocsin.records.post import Post
 from tocsin.runners.local.run import BATCH
-from tocsin.runners.overlap import fewer_collections
 from tocsin.stages.clusterer.settings import ClusterSettings
 from tocsin.stages.clusterer.stage import Clusterer
 from tocsin.stages.clusterer.tracker.lifetimes import SHORTEST_HOURS

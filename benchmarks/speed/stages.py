@@ -7,10 +7,10 @@ import tocsin
 from benchmarks.harness import distinct, read_posts
 from benchmarks.speed.page import Table
 from benchmarks.speed.runs import MODELS
+from tocsin.overlap import fewer_collections
 from tocsin.pipeline import Pipeline
 from tocsin.records.batch import Batch
 from tocsin.runners.local.run import BATCH
-from tocsin.runners.overlap import fewer_collections
 
 
 @fewer_collections()

@@ -8,8 +8,8 @@ from tocsin.cli.options import Files, Out, Overwrite, option
 from tocsin.cli.signals import stop_signal
 from tocsin.errors import TocsinError
 from tocsin.inputs.reading.settings import InputSettings
+from tocsin.overlap import fewer_collections
 from tocsin.pipeline import Settings
-from tocsin.runners.overlap import fewer_collections
 from tocsin.stages.encoder.settings import EncoderSettings
 
 DEMO_FOLDER = Path("tocsin-demo")

@@ -14,6 +14,7 @@ from typing import Any, NoReturn
 from tocsin.errors import StateMismatchError, TocsinError, missing_extra
 from tocsin.inputs.reading.times import UNIX_EPOCH
 from tocsin.logs import log
+from tocsin.overlap import fewer_collections
 from tocsin.pipeline import STAGES, StageSpec, for_classifier
 from tocsin.records.batch import Batch
 from tocsin.records.post import new_post
@@ -33,7 +34,6 @@ from tocsin.runners.kafka.succession import Succession
 from tocsin.runners.kafka.topics import check_layout
 from tocsin.runners.kafka.worker import Worker
 from tocsin.runners.kafka.writer import Writer
-from tocsin.runners.overlap import fewer_collections
 from tocsin.samples import NEWS
 from tocsin.stages.contract import ModelStage, StatefulStage
 from tocsin.stages.encoder.models import keeping

@@ -18,13 +18,13 @@ from tocsin.inputs.reading.given import as_inputs
 from tocsin.inputs.reading.reader import Packed, Reader
 from tocsin.inputs.reading.rows import Notice, batches
 from tocsin.logs import log
+from tocsin.overlap import ahead, fewer_collections
 from tocsin.pipeline import Pipeline, Settings
 from tocsin.records.batch import Batch, Record
 from tocsin.records.control import Rejection
 from tocsin.runners.local.arrivals import arrivals
 from tocsin.runners.local.checkpoints import Checkpoints, as_before, check_same_run, last_checkpoint
 from tocsin.runners.local.second_process import SecondProcess, is_worthwhile
-from tocsin.runners.overlap import ahead, fewer_collections
 from tocsin.stages.contract import Stage
 from tocsin.store.database import Store
 from tocsin.store.results import Draft, Results, is_finished, writing

@@ -17,9 +17,9 @@ from typing import Any
 
 from tocsin.inference.sessions import usable_cores
 from tocsin.logs import log
+from tocsin.overlap import ahead, fewer_collections
 from tocsin.pipeline import STAGES, Pipeline, Settings
 from tocsin.records.batch import Batch
-from tocsin.runners.overlap import ahead, fewer_collections
 
 LEAST_POSTS = 10_000
 """Fewer would not repay its start."""

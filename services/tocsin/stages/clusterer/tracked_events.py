@@ -1,7 +1,12 @@
 """The tracker's reports as records, with event ids."""
 
+from contextlib import closing
+from itertools import batched
 from typing import Any
 
+import numpy as np
+
+from tocsin.overlap import ahead
 from tocsin.records.arrays import Array
 from tocsin.records.batch import Batch, Control
 from tocsin.records.control import Close, Merge, Split
@@ -12,6 +17,8 @@ from tocsin.stages.clusterer.tracker.resizing import resized
 from tocsin.stages.clusterer.tracker.scratch import ASSIGNED, EVICTED, MERGED, SPLIT
 from tocsin.stages.clusterer.tracker.tracker import Tracker, as_arrays
 from tocsin.state.snapshots import Snapshot
+
+PART = 256
 
 
 class TrackedEvents:
@@ -27,7 +34,7 @@ class TrackedEvents:
         """Events that a lower limit left no room for. They close before the next post."""
 
     def assign(self, posts: Batch) -> Batch:
-        reports = self._tracker.track(as_arrays(posts)).reports
+        reports = self._reports(posts)
         assigning = reports["kind"] == ASSIGNED
         own, others = reports[assigning], reports[~assigning]
         lines = others[["kind", "development", "size"]].tolist()
@@ -45,6 +52,14 @@ class TrackedEvents:
             placed[:0] = [(0, Close(event_id=event, evicted=True)) for event in self._evicted]
             self._evicted = []
         return Batch(posts.columns | columns, placed)
+
+    def _reports(self, posts: Batch) -> Array:
+        """The compiled steps track one part while Python makes the next part's arrays."""
+        if posts.posts <= PART:
+            return self._tracker.track(as_arrays(posts)).reports
+        parts = map(posts.take, batched(range(posts.posts), PART, strict=False))
+        with closing(ahead(self._tracker.track, map(as_arrays, parts))) as tracked:
+            return np.concatenate([scratch.reports for scratch in tracked])
 
     def open_events(self) -> list[str]:
         events = self._tracker.memory.events

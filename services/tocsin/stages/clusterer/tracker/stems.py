@@ -1,9 +1,8 @@
 """A post's words as numbers."""
 
 import re
-from array import array
 from functools import lru_cache
-from itertools import chain
+from struct import Struct
 from zlib import crc32
 
 from tocsin.stages.clusterer.tracker.memory import POST_WORDS
@@ -16,6 +15,7 @@ FLAG_BITS = 2
 spam varies from copy to copy: a mention, a hashtag or a figure."""
 
 _STEM = 6
+_pack = Struct("I").pack
 _MARKS = "\u0300-\u036f\u0900-\u0963\u0966-\u0dff"  # Accents, and the vowel signs of India.
 _WORD = re.compile(rf"[#@]?[\w{_MARKS}]{{2,100}}")
 _runs = runs_of(rf"[#@\w{_MARKS}]")
@@ -41,20 +41,20 @@ def _pairs(run: re.Match[str]) -> str:
 
 @lru_cache(1 << 16)
 def _of_run(run: str) -> bytes:
-    return array("I", chain.from_iterable(map(_numbers, _WORD.findall(run)))).tobytes()
+    return b"".join(map(_numbers, _WORD.findall(run)))
 
 
-def _numbers(word: str) -> list[int]:
+def _numbers(word: str, flags: int = 0) -> bytes:
     if (plain := word.casefold()) in STOP_WORDS:
-        return []
+        return b""
     plain = unaccented(plain)
     if word[0] not in "#@":
         figure = not word.isalpha() and any(map(str.isdigit, word))
-        return [_number(plain[:_STEM], NAME * word[0].isupper() | FILLER * figure)]
+        return _number(plain[:_STEM], flags | NAME * word[0].isupper() | FILLER * figure)
     parts = clean(word).split() if word[0] == "#" else []
-    inside = (number | FILLER for part in parts if part[0] != "#" for number in _numbers(part))
-    return [_number(plain, NAME | FILLER), *inside]
+    inside = [_numbers(part, FILLER) for part in parts if part[0] != "#"]
+    return _number(plain, NAME | FILLER) + b"".join(inside)
 
 
-def _number(stem: str, flags: int) -> int:
-    return crc32(stem.encode()) >> FLAG_BITS << FLAG_BITS | flags
+def _number(stem: str, flags: int) -> bytes:
+    return _pack(crc32(stem.encode()) >> FLAG_BITS << FLAG_BITS | flags)
