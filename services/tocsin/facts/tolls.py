@@ -23,6 +23,7 @@ def best(kind: str, values: Sequence[float], estimates: Container[float] = ()) -
     follows a lone new post only by a small step, so one wild figure changes nothing. It falls when
     none of the newest posts gives it any more, and most of them agree. A figure that some posts
     give as an estimate is one in all, and falls sooner: to a new count that three later posts give.
+    The missing are found day by day, so their number falls although the newest posts disagree.
 
     >>> best("dead", [3, 5, 5, 3, 5000]), best("dead", [40, 41, 41, 52])
     ((2, 2), (3, 1))
@@ -30,6 +31,10 @@ def best(kind: str, values: Sequence[float], estimates: Container[float] = ()) -
     (10, 8)
     >>> best("dead", [20, 900, 900, 300, 310, 300], estimates=[900])
     (4, 3)
+    >>> best("missing", [900, 900, 900, 170, 500, 200, 200, 60, 900, 350, 6])
+    (6, 3)
+    >>> best("missing", [300, 380, 380, 380, 400, 400, 530, 530, 700])
+    (8, 1)
     """
     if kind == "magnitude":
         counts = Counter(values)
@@ -49,10 +54,13 @@ def best(kind: str, values: Sequence[float], estimates: Container[float] = ()) -
         is_new = all(later[index] > value for value in earlier if CLOSE * value < chosen)
         if posts >= AGAINST_AN_ESTIMATE and is_new:
             return len(earlier) + index, posts
-    if len(values) > NEWEST and CLOSE * max(values[-NEWEST:]) < chosen:
-        index, posts = best(kind, values[-NEWEST:])
-        if 2 * posts > NEWEST:
-            return len(values) - NEWEST + index, posts
+    lower = [value for value in values[-NEWEST:] if CLOSE * value < chosen]
+    dwindles = kind == "missing" and support[chosen] > 1
+    stale, agreeing = (1, 2) if dwindles else (0, NEWEST // 2 + 1)
+    if len(values) > NEWEST and len(lower) >= NEWEST - stale:
+        index, posts = best(kind, lower)
+        if posts >= agreeing:
+            return _newest(values, lower[index]), posts
     return _newest(values, chosen), support[chosen]
 
 

@@ -107,8 +107,7 @@ class Cluster:
             Producer, config.PRODUCER, {"transactional.id": self.name(transactional_id)}
         )
 
-    def consumer(self, group: str, gathering: bool = False, **fixed: Any) -> Consumer:
-        defaults = config.CONSUMER | (config.GATHERING if gathering else {})
+    def consumer(self, group: str, defaults: Any = config.CONSUMER, **fixed: Any) -> Consumer:
         fixed = {**config.GUARANTEES, "group.id": self.name(group), **fixed}
         return self._client(Consumer, defaults, fixed)
 

@@ -40,7 +40,7 @@ CONSUMER = {
     "session.timeout.ms": 6_000,
     "heartbeat.interval.ms": 1_000,
 }
-GATHERING = {"fetch.min.bytes": 16 * 2**10}
+GATHERING = CONSUMER | {"fetch.min.bytes": 16 * 2**10}
 """For topics that any producer writes, or each of its small requests would cost a fetch as well.
 
 The stages' own topics grow by whole transactions, which are fetched at once.

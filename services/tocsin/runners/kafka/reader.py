@@ -10,6 +10,7 @@ from confluent_kafka import OFFSET_BEGINNING, KafkaError, KafkaException, Messag
 from tocsin.inputs.reading.rows import BATCH_BYTES
 from tocsin.logs import log
 from tocsin.runners.kafka.cluster import TIMEOUT, Cluster, Offsets, Partition, committed, to_kafka
+from tocsin.runners.kafka.config import CONSUMER, GATHERING
 from tocsin.runners.kafka.failures import lasting
 
 BATCH = 2048
@@ -30,7 +31,7 @@ class TopicReader:
 
     def __init__(self, cluster: Cluster, group: str = "reader", gathering: bool = False) -> None:
         self._route = cluster.route
-        self.consumer = cluster.consumer(group, gathering)
+        self.consumer = cluster.consumer(group, GATHERING if gathering else CONSUMER)
         self._next: Offsets = {}
         self._held: deque[Fetched] = deque()
         self._last_error = 0
