@@ -53,6 +53,15 @@ def test_a_change_from_an_old_view_is_refused_and_told(fed):
     ]
 
 
+@pytest.mark.parametrize(("first", "second"), [("claim", "mark"), ("mark", "claim")])
+def test_a_mark_and_a_claim_do_not_override_each_other_unseen(fed, first, second):
+    fed.add(post(1, "help"))
+    ana, ben, body = signed_in(fed, "Ana"), signed_in(fed, "Ben"), {"status": "false"}
+    ana.put(f"{HELP}/{first}?revision=0", json=body).raise_for_status()
+    assert ben.put(f"{HELP}/{second}?revision=0", json=body).status_code == 409
+    assert ana.put(f"{HELP}/{second}?revision=0", json=body).status_code == 204
+
+
 def test_two_people_with_no_names_cannot_both_claim_a_post(fed):
     fed.add(post(1, "help"))
     assert [fed.api.put(f"{HELP}/claim?revision=0").status_code for _ in range(2)] == [204, 409]

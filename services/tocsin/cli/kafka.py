@@ -125,7 +125,7 @@ def replay(files: Files, kafka: KafkaSettings, pace: PaceSettings, reading: Inpu
         f"Sent {sent:,} records to {kafka.stream}.posts."
         + (f" An earlier replay had sent {earlier:,}." if earlier else "")
         + (
-            f" Rejected {corpus.rejected:,}: see 'tocsin dead-letters list'."
+            f" Rejected {corpus.rejected:,}: 'tocsin dead-letters list' on this stream shows them."
             if corpus.rejected
             else ""
         )

@@ -107,7 +107,8 @@ class Pulse:
             count = f"{len(reasons):,}{' or more' * (len(reasons) == self._rejected.maxlen)}"
             found["rejecting"] = (
                 f"Messages rejected in the last {_span(REJECTING_SECONDS)}: {count}. "
-                f"'tocsin dead-letters list' shows them. The last: {reasons[-1][:200]}"
+                f"'tocsin dead-letters list' on this stream shows them. "
+                f"The last: {reasons[-1][:200]}"
             )
         if not found and silent is not None and silent > STALE_SECONDS:
             found["quiet"] = f"Stale: no post has come for {_span(silent)}."

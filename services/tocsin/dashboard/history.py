@@ -10,6 +10,7 @@ from pydantic import Field
 from tocsin.errors import TocsinError
 
 Kind = Literal["mark", "correction", "claim", "note"]
+_RIVALS: dict[Kind, Kind] = {"mark": "claim", "claim": "mark"}
 
 
 class ConflictError(TocsinError):
@@ -73,10 +74,14 @@ def is_needed(
     if kind == "note":
         return True
     if not (last := latest(history, kind)):
-        return value not in (None, False, "open")
+        if value in (None, False, "open"):
+            return False
     # Two people who claim a post want different things, whether or not they have names.
-    if last.value == value and not (value is True and (by is None or by != last.by)):
+    elif last.value == value and not (value is True and (by is None or by != last.by)):
         return False
-    if seen is not None and last.revision > seen:
-        raise ConflictError(str(last), last.revision)
+    # Nobody should close a post that another is working on, or take up one that another closed.
+    rival = in_force(history, _RIVALS[kind]) if kind in _RIVALS else None
+    for change in (last, rival if rival and rival.by != by and value else None):
+        if change and seen is not None and change.revision > seen:
+            raise ConflictError(str(change), change.revision)
     return True

@@ -83,11 +83,11 @@ from tocsin.cli import main
 from tocsin.logs import log
 from tocsin.runners.kafka.reader import TopicReader
 
-def poll(self, *given, poll=TopicReader.poll, **named):
+def poll(self, *given, poll=TopicReader.poll_promptly, **named):
     log.info("Polling", partitions=[[p.topic, p.partition] for p in self.consumer.assignment()])
     return poll(self, *given, **named)
 
-TopicReader.poll = poll
+TopicReader.poll_promptly = poll
 main()
 """
 

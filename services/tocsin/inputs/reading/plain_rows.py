@@ -26,8 +26,6 @@ from tocsin.inputs.reading.times import time_of_tweet
 from tocsin.inputs.reading.wrappers import parsed
 from tocsin.records.fields import MAX_ID_CHARACTERS
 
-NO_TEXT = "no text: expected a field 'text', or the one that --text-field names"
-
 _MIDNIGHT = datetime.min.time()
 _new = tuple.__new__
 """Twice as quick as a named tuple's own constructor."""

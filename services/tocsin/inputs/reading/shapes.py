@@ -15,7 +15,6 @@ from tocsin.inputs.reading.fates import Fate, fate_of
 from tocsin.inputs.reading.ids import NO_ID, channel_of, exact_id
 from tocsin.inputs.reading.names import listed, lookup, plain
 from tocsin.inputs.reading.plain_rows import (
-    NO_TEXT,
     Around,
     PlainRows,
     as_text,
@@ -153,7 +152,12 @@ class Shapes:
         posts = [own for _, own in inside if isinstance(own, dict) and self._columns(own).text]
         if posts and len(posts) == len(row):  # Texts alone, by their keys.
             return self._page(posts, around)
-        return [BadRecordError(NO_TEXT)]
+        return [self._no_text()]
+
+    def _no_text(self) -> BadRecordError:
+        if named := self._settings.text_field:
+            return BadRecordError(f"no text in {named!r}, which --text-field names")
+        return BadRecordError("no text: expected a field 'text', or one that --text-field names")
 
     def _find(
         self, row: Fields, around: Around | None, sure: bool = False, columns: Columns | None = None
@@ -218,7 +222,7 @@ class Shapes:
         if self._settings.id_field and columns.id:
             id = lookup(row, columns.id)
         if (text := text.strip() if type(text) is str else as_text(text)) is None:
-            raise BadRecordError(NO_TEXT)
+            raise self._no_text()
         id, untimed = exact_id(id), time is None and not isinstance(record, Judged)
         if self.plain.fixed_time:
             time = self.plain.fixed_time

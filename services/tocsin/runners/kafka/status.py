@@ -1,5 +1,6 @@
 """How far each stage is behind its input."""
 
+import math
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -15,6 +16,7 @@ from tocsin.runners.kafka.registry import Registry
 from tocsin.runners.kafka.topics import INPUTS
 
 _REPORT_SECONDS = 10.0
+_PROCESSES_SECONDS = 2.0
 _SOURCES_SECONDS = 60.0
 
 
@@ -105,8 +107,11 @@ def _waits(cluster: Cluster) -> Iterator[str]:
             break
         else:
             yield "the stream's first encoder"
-    lags = Lags(cluster)
+    lags, look_again = Lags(cluster), -math.inf
     for stage in INPUTS:
         ends = lags.ends(stage)
         while behind := lags.of(stage, ends):
-            yield f"the {stage}, which is {behind:,} behind"
+            if time.monotonic() >= look_again:
+                running, look_again = processes(cluster), time.monotonic() + _PROCESSES_SECONDS
+            absent = "" if running[stage] else " and is not running"
+            yield f"the {stage}, which is {behind:,} behind{absent}"
