@@ -367,3 +367,9 @@ def test_ids_that_pass_for_a_tweets_by_chance_do_not_give_a_file_times():
     ids = ["9f3a5c7e1b2d4f60", "4815162342108000", "c0ffee0123456789"]
     corpus = read([{"id": id, "text": "a post"} for id in ids], InputSettings())
     assert ([post.id for post in corpus.posts], corpus.rejections) == (ids, [])
+
+
+def test_a_row_without_the_named_text_field_is_told_that_name(load):
+    rows = [{"id": "1", "created_at": "2024-05-03", "words": "kept"}, row(2, "not in words")]
+    corpus = load("\n".join(map(json.dumps, rows)), text_field="words")
+    assert "no text in 'words'" in corpus.rejections[0].reason

@@ -1,5 +1,6 @@
 import json
 import random
+import re
 import subprocess
 import sys
 from datetime import UTC, datetime
@@ -67,6 +68,15 @@ def test_an_interrupted_replay_goes_on_without_doubling(stream, tmp_path):
     sent = [post["id"] for post in stream.posts("posts")]
     assert sorted(sent) == sorted(line["id"] for line in rows if line["created_at"] != "never")
     assert len(stream.messages("dead-letters")) == len(rows) - len(sent)
+
+
+def test_an_export_that_waits_says_which_stage_is_not_running(stream, tmp_path):
+    stream.serve("encoder").until("Working").stop()
+    stream.command("replay", DAY)
+    waiting = stream.command(
+        "export", "--out", tmp_path / "out", "--wait", "--timeout", 0, fails=True
+    )
+    assert re.search(r"the encoder, which is \d+ behind and is not running", waiting.stderr)
 
 
 def test_a_second_replay_stops_the_first_and_doubles_nothing(stream):
