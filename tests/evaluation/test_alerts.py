@@ -5,6 +5,7 @@ from tests.boards import finished_run
 from tests.making import at
 from tests.stages.ranker.playing import B, post, reports
 from tocsin.evaluation.alerts import Crisis, Played, Raised, score_alerts
+from tocsin.samples import DEMO
 from tocsin.stages.ranker.stage import Ranker
 
 
@@ -21,12 +22,20 @@ def test_delays_counts_and_false_alerts():
     ]
     assert (scores.alerted, scores.median_urgent_missed, scores.false_alerts) == (2, 3, 1)
     assert score_alerts(posts, alerts[:1]).median_minutes is None
+    assert score_alerts(posts[:80], alerts[:1]).median_minutes == 5  # One of two alerted.
+
+
+def test_the_demos_bot_is_no_crisis(defaults):
+    scores = tocsin.evaluate(tocsin.run(DEMO, settings=defaults)).alerts
+    assert ([crisis.label for crisis in scores.crises], scores.alerted) == (["flood"], 1)
 
 
 def test_evaluate_scores_a_runs_alerts(tmp_path):
-    posts = reports(25, extra={"label": "flood", "priority": "High"})
+    posts = reports(25, extra={"label": "flood_" * 9 + "ω", "priority": "High"})
     posts.append(post(200, "Help!", "Critical", B, None, extra={"label": None, "priority": "Low"}))
     folder = finished_run(tmp_path / "run", through(Ranker(), posts))
     scores = tocsin.evaluate(folder).alerts
     assert (scores.alerted, scores.false_alerts, scores.crises[0].urgent_posts) == (1, 1, 25)
-    assert "1 of the 1 true events" in command("evaluate", folder).stdout
+    printed = command("evaluate", folder).stdout
+    assert "1 of the 1 true events" in printed
+    assert "ω" in printed, "A long name is cut."

@@ -1,5 +1,6 @@
 import csv
 import json
+import logging
 import re
 from itertools import groupby
 
@@ -9,8 +10,8 @@ from hypothesis import strategies as st
 
 import tocsin
 from harness.commands import command, read_lines, write_lines
-from tests.making import at
-from tocsin.evaluation.labels import true_events
+from tests.making import at, row
+from tocsin.evaluation.labels import read_labelled, true_events
 from tocsin.evaluation.measures import Agreement, Placed, agreement, score
 from tocsin.evaluation.settings import TuneSettings
 from tocsin.evaluation.tuning import Trial, search, tune
@@ -91,6 +92,47 @@ def test_labels_can_come_from_a_file_or_from_one_file_for_each_event(demo, unlab
         tocsin.evaluate(unlabelled, files).events.after_merges
         == tocsin.evaluate(demo).events.after_merges
     )
+
+
+def test_beside_an_event_column_a_label_is_a_category(demo, tmp_path, caplog):
+    caplog.set_level(logging.INFO, "tocsin")
+    rows = [
+        row | {"event": row["label"], "label": ("Roads", "Water")[n % 2]}
+        for n, row in enumerate(read_lines(DAY))
+    ]
+    both = write_lines(tmp_path / "both.jsonl", rows)
+    assert tocsin.evaluate(demo, both).events == tocsin.evaluate(demo).events
+    assert "from the column 'event', not 'label'" in caplog.text
+    assert "True events are from the column 'label'." in caplog.text
+    named = tocsin.evaluate(demo, both, tocsin.EvaluateSettings(label_field="label"))
+    assert named.events.true_events == 2
+
+    for_tuning = [[label for _, label in read_labelled(f, TuneSettings())] for f in (both, DAY)]
+    assert for_tuning[0] == for_tuning[1]
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        {"label": "true"},
+        {"Label": "water", "Event ID": "true"},
+        {"label": "true", "event": ""},
+        {"label": "true", "event_id": "found", "arrival_event_id": "found"},
+    ],
+)
+def test_the_column_of_true_events_is_the_likeliest(row):
+    assert true_events([""], [[row]], None) == ["true"]
+
+
+def test_files_of_one_name_are_different_events():
+    assert true_events(["a/x.csv", "a/y.csv"], [[{}], [{}]], None) == ["x", "y"]
+    assert true_events(["a/x.csv", "b/x.csv"], [[{}], [{}]], None) == ["a/x.csv", "b/x.csv"]
+
+
+def test_a_run_of_one_file_for_each_event_asks_for_them_again(defaults, tmp_path):
+    files = [write_lines(tmp_path / f"{n}.jsonl", [row(n, "The bridge is shut")]) for n in range(2)]
+    with pytest.raises(tocsin.TocsinError, match="name the run's 2 files again"):
+        tocsin.evaluate(tocsin.run(files, settings=defaults))
 
 
 def test_a_label_is_the_same_however_it_was_saved():

@@ -2,7 +2,10 @@
 
 import gzip
 import json
+import lzma
 import random
+import re
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -12,11 +15,13 @@ import tocsin
 from harness.commands import command, read_lines, write_lines
 from tests.labelled import track_file
 from tocsin.evaluation.judgements import Judgement
+from tocsin.evaluation.leakage import TRAINED_ON, caveat
 from tocsin.evaluation.trec import Answer, measures_2018, measures_2021, ndcg
 from tocsin.evaluation.triage import score_triage
 from tocsin.records.fields import LEVELS
 from tocsin.records.ontology import TYPES, TYPES_OF_2018
 from tocsin.samples import DAY
+from tocsin.stages.classifier.manifest import SHIPPED
 
 NEWS, RESCUE, IRRELEVANT = "Report-News", "Request-SearchAndRescue", "Other-Irrelevant"
 TRUTH = [
@@ -80,6 +85,7 @@ def results(tmp_path_factory, defaults):
 def test_evaluate_prints_both_editions_and_counts_a_missing_post_as_wrong(results, tmp_path):
     printed = command("evaluate", results.folder).stdout
     assert all(part in printed for part in ("2018: any-type F1", "2021: nDCG", RESCUE, "AMI"))
+    assert "trained on" not in printed
     rows = read_lines(results.folder / "posts.jsonl")
     more = write_lines(
         tmp_path / "more",
@@ -91,6 +97,23 @@ def test_evaluate_prints_both_editions_and_counts_a_missing_post_as_wrong(result
     whole, part = (tocsin.evaluate(results, files).triage for files in ([], [more]))
     accuracy = [scores.figures["any_type_accuracy"].value for scores in (whole, part)]
     assert (part.posts, accuracy[1]) == (61, pytest.approx(accuracy[0] * 60 / 61))
+
+
+def test_scores_on_the_classifiers_own_training_posts_say_so(results, tmp_path):
+    rows = [row | row["extra"] for row in read_lines(results.folder / "posts.jsonl")]
+    seen = [row | {"event": "joplinTornado2011"} for row in rows[:40]]
+    printed = command("evaluate", results.folder, write_lines(tmp_path / "a", seen + rows[40:]))
+    assert "40 of these 60 posts are from those events" in " ".join(printed.stdout.split())
+    unnamed = [row | {"event": None} for row in rows]
+    assert "If these posts are from those events" in tocsin.evaluate(results, unnamed).caveat
+    assert "held-out scores" in caveat("fusion-of-your-own", TRUTH)
+
+
+def test_the_events_that_were_trained_on_are_those_of_the_shipped_card():
+    names = re.findall(r"`(trecis-[\w-]+\.jsonl)`", (SHIPPED / "README.md").read_text())
+    lists = (Path(__file__).parents[2] / "benchmarks" / "lists" / f"{name}.xz" for name in names)
+    lines = (line for file in lists for line in lzma.decompress(file.read_bytes()).splitlines())
+    assert {json.loads(line)["event"].casefold() for line in lines} == TRAINED_ON
 
 
 def test_both_run_formats_hold_every_post(results, tmp_path):

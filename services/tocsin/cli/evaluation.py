@@ -40,7 +40,10 @@ def evaluate(
     settings: EvaluateSettings,
     files: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[FILE...]", help="Labelled posts, if the run's had no labels."),
+        typer.Argument(
+            metavar="[FILE...]",
+            help="Labelled posts, or one file for each event, if the run's posts had no labels.",
+        ),
     ] = None,
     as_json: Annotated[bool, option("json", "Print the scores as JSON.")] = False,
 ) -> None:
@@ -53,7 +56,7 @@ def evaluate(
         print(dumps(scores).decode())
         return
     if scores.triage:
-        show_triage("Types and priorities", scores.triage)
+        show_triage("Types and priorities", scores.triage, scores.caveat)
     if scores.events:
         _show_events(scores.events)
     if scores.places:
@@ -63,6 +66,8 @@ def evaluate(
 
 
 def _show_alerts(scores: AlertScores) -> None:
+    from rich.table import Column
+
     from tocsin.cli.terminal import console, number, show, table
     from tocsin.evaluation.alerts import SERIOUS
 
@@ -70,11 +75,11 @@ def _show_alerts(scores: AlertScores) -> None:
         f"\nAlerts: {scores.alerted:,} of the {len(scores.crises):,} true events with {SERIOUS} or "
         f"more urgent posts alerted. False alerts: {scores.false_alerts:,}.\n"
     )
-    names = ("Urgent posts missed", "Minutes", "Alerts", "Calls for help")
-    shown = table("", *map(number, names))
+    names = ("Urgent\nposts\nmissed", "Minutes", "Alerts", "Calls\nfor help")
+    shown = table(Column("True event", overflow="fold"), *map(number, names))
     rows = [(c.label, c.urgent_missed, c.minutes, c.alerts, c.calls) for c in scores.crises]
     medians = ("Median", scores.median_urgent_missed, scores.median_minutes, scores.median_alerts)
-    for name, *values in (*rows, medians):
+    for name, *values in (*rows, medians) if len(rows) > 1 else rows:
         shown.add_row(harmless(str(name)), *("never" if v is None else f"{v:g}" for v in values))
     show(shown)
 
@@ -91,16 +96,19 @@ def _show_places(scores: PlaceScores) -> None:
     show(shown)
 
 
-def show_triage(title: str, scores: TriageScores) -> None:
+def show_triage(title: str, scores: TriageScores, caveat: str | None = None) -> None:
     from rich.table import Column
 
     from tocsin.cli.terminal import console, number, show, table
     from tocsin.evaluation.triage import tables
 
     console.print(f"{title}: {scores.posts:,} posts, {scores.not_assessed:,} not assessed.\n")
+    if caveat:
+        console.print(f"{caveat}\n", soft_wrap=False)
     for (first, *others), *rows in tables(scores):
         columns = (name if "published" in name else number(name) for name in others)
-        shown = table(Column(first, no_wrap=True), *columns)
+        # A user's category may be of any length, and must not crowd out its numbers.
+        shown = table(Column(first, no_wrap=first != "Type", overflow="fold"), *columns)
         for row in rows:
             shown.add_row(*map(harmless, row))
         show(shown)

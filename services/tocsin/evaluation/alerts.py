@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from math import inf
-from statistics import median
+from statistics import median, median_low
 from typing import NamedTuple
 
 from tocsin.evaluation.labels import Label
@@ -90,5 +90,7 @@ def _crisis(label: str, urgent: list[datetime], alerts: list[Raised]) -> Crisis:
 
 
 def _median(values: Sequence[float | None]) -> float | None:
-    middle = median([inf if value is None else value for value in values] or [inf])
+    known = [inf if value is None else value for value in values] or [inf]
+    # If exactly half never alerted, the mean of the two middle ones would be infinite.
+    middle = median(known) if median(known) < inf else median_low(known)
     return None if middle == inf else middle

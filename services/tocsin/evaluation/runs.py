@@ -9,7 +9,8 @@ from typing import Any
 from tocsin.errors import TocsinError
 from tocsin.evaluation.alerts import AlertScores, Played, Raised, score_alerts
 from tocsin.evaluation.judgements import TYPE_COLUMNS, column, judgements
-from tocsin.evaluation.labels import Label, read_parts, true_events
+from tocsin.evaluation.labels import ONE_FILE_EACH, Label, event_columns, read_parts, true_events
+from tocsin.evaluation.leakage import caveat
 from tocsin.evaluation.measures import Placed, Scores, score
 from tocsin.evaluation.places import PlaceScores, score_places, true_places
 from tocsin.evaluation.settings import EvaluateSettings
@@ -35,6 +36,8 @@ class Evaluation:
     """None if they have no column `true_places`."""
     alerts: AlertScores | None = None
     """None if no true event has enough urgent posts."""
+    caveat: str | None = None
+    """Why the scores of `triage` may be too high: the classifier trained on these posts."""
 
 
 def evaluate(
@@ -58,12 +61,16 @@ def evaluate(
     type_column = settings.type_field or _type_column(rows, posts, settings)
     if (judged := judgements(rows, type_column) if type_column else None) is None and type_column:
         raise TocsinError(f"The labels have no column {type_column!r}. Check --type-field.")
-    triage = None
+    triage = warning = None
     if judged and any(judgement.types for judgement in judged):
         # As in the track, a judged post that the run lacks counts as one with no answer.
         pairs = [(j, place) for j, place in zip(judged, places, strict=True) if j.types]
         answers = [Answer() if place is None else _answer(posts[place]) for _, place in pairs]
-        triage = score_triage([judgement for judgement, _ in pairs], answers)
+        true_types = [judgement for judgement, _ in pairs]
+        triage = score_triage(true_types, answers)
+        log.info(f"True types are from the column {type_column!r}.")
+        classifier = results.summary["models"].get("classifier") or {}
+        warning = caveat(classifier.get("fingerprint"), true_types)
 
     located = None
     if (true := column(rows, "true places")) is not None:
@@ -71,13 +78,13 @@ def evaluate(
         located = score_places((own, () if n is None else posts[n].places) for own, n in given)
 
     field = settings.label_field
-    if (triage or located) and not field:  # The column `label` may be the types'.
-        named = ("event", "event id", "event label", "label")
-        field = next((n for n in named if n != type_column and column(rows, n) is not None), None)
-        if field is None:
-            return Evaluation(None, triage, located)
-    extras = [[post.extra for post in part] for part in parts] or [rows]
-    events = true_events(files or [results.folder], extras, field)
+    events: list[Label] = []
+    if field or event_columns(rows, type_column) or not (triage or located):
+        extras = [[post.extra for post in part] for part in parts] or [rows]
+        advice = ONE_FILE_EACH if files else _name_the_files(results)
+        events = true_events(files or [results.folder], extras, field, type_column, advice)
+    if (triage or located) and not any(events):
+        return Evaluation(None, triage, located, caveat=warning)
     truth = dict(zip(reversed(places), reversed(events), strict=True))
     # A post with no usable text is an event by itself.
     placed = [
@@ -88,7 +95,19 @@ def evaluate(
     labelled_as = dict(
         zip(reversed(places), reversed(column(rows, "priority") or ()), strict=False)
     )
-    return Evaluation(score(placed), triage, located, _alerts(results, posts, truth, labelled_as))
+    alerts = _alerts(results, posts, truth, labelled_as)
+    return Evaluation(score(placed), triage, located, alerts, warning)
+
+
+def _name_the_files(results: Results) -> str:
+    """What to do about a run whose posts came without labels."""
+    example = f"'tocsin evaluate {results.folder} FILE...'"
+    if (count := len(results.summary.get("inputs", ()))) > 1:
+        return (
+            f"name the run's {count:,} files again if each is one event: {example}. A run does "
+            "not record which file a post came from"
+        )
+    return f"name the labelled files: {example}"
 
 
 def _alerts(
@@ -97,9 +116,12 @@ def _alerts(
     truth: Mapping[int | None, Label],
     priorities: Mapping[int | None, Any],
 ) -> AlertScores | None:
-    """Without true priorities, the run's own say which posts are urgent."""
+    """Without true priorities, the run's own say which posts are urgent, outside routine feeds."""
     known = {n: post for n, post in enumerate(posts) if n in truth}
-    levels = priorities or {n: post.priority_level for n, post in known.items()}
+    routine = {event.event_id for event in results.events() if event.routine}
+    levels = priorities or {
+        n: None if post.event_id in routine else post.priority_level for n, post in known.items()
+    }
     played = [
         Played(truth[n], post.created_at, str(levels[n]).strip().title() in ("High", "Critical"))
         for n, post in known.items()

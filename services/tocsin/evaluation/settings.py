@@ -11,7 +11,7 @@ from tocsin.stages.encoder.settings import EncoderSettings
 @dataclass(frozen=True, kw_only=True)
 class LabelSettings(InputSettings):
     label_field: str | None = setting(
-        None, "The column or dotted JSON path of a post's true event.", shown="label, or event"
+        None, "The column or dotted JSON path of a post's true event.", shown="event, or else label"
     )
 
 
