@@ -1,10 +1,22 @@
 """How a setting is declared. The command line builds its options from such classes."""
 
+import os
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields
+from numbers import Integral, Real
 from pathlib import Path
-from typing import Any, Literal, get_args, get_origin
+from types import NoneType
+from typing import Any, Literal, Union, get_args, get_origin
 
 from tocsin.errors import TocsinError
+
+_KINDS = {
+    bool: "True or False",
+    int: "a whole number",
+    float: "a number",
+    str: "a string",
+    Path: "a path",
+}
 
 
 def setting(
@@ -26,16 +38,48 @@ class Checked:
         for declared in fields(self):
             value, within = getattr(self, declared.name), declared.metadata["within"]
             option = "--" + declared.name.replace("_", "-")
-            for kind in get_args(declared.type) if isinstance(value, str) else ():
-                if kind is Path or get_origin(kind) is list:  # As a program may give them.
-                    object.__setattr__(
-                        self, declared.name, Path(value) if kind is Path else [value]
-                    )
-            if within and value is not None and not within[0] <= value <= within[1]:
+            kind, *others = _alternatives(declared.type)
+            if value is None and NoneType in others:
+                continue
+            try:
+                value = _converted(value, kind)
+            except TypeError:
+                shown = f"{value!r:.60}" if declared.repr else "of the wrong type"
+                raise TocsinError(f"{option} is {shown}; use {_described(kind)}.") from None
+            if within and not within[0] <= value <= within[1]:
                 raise TocsinError(f"{option} is {value}; use {within[0]:,} to {within[1]:,}.")
-            if get_origin(declared.type) is Literal and value not in get_args(declared.type):
-                choices = ", ".join(get_args(declared.type))
-                raise TocsinError(f"{option} is {value!r}; use one of {choices}.")
+            object.__setattr__(self, declared.name, value)
+
+
+def _alternatives(kind: Any) -> tuple[Any, ...]:
+    return get_args(kind) if get_origin(kind) is Union else (kind,)
+
+
+def _converted(value: Any, kind: Any) -> Any:
+    """A value as its declared type, from the forms that a program may give. Else, a TypeError."""
+    if get_origin(kind) is list:
+        several = isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping)
+        return [_converted(item, *get_args(kind)) for item in (value if several else [value])]
+    if get_origin(kind) is Literal and isinstance(value, str) and value in get_args(kind):
+        return value
+    if kind in (str, Path) and isinstance(value, str | os.PathLike):
+        return kind(os.fspath(value))
+    if isinstance(value, bool):
+        if kind is bool:
+            return value
+    elif kind in (int, float) and isinstance(value, Real):  # NumPy's numbers too.
+        number: Any = int(value) if isinstance(value, Integral) else float(value)
+        if kind is float or number.is_integer():
+            return number if kind is float else int(number)
+    raise TypeError(kind)
+
+
+def _described(kind: Any) -> str:
+    if get_origin(kind) is Literal:
+        return "one of " + ", ".join(get_args(kind))
+    if get_origin(kind) is list:
+        return f"{_described(*get_args(kind))}, or a list of them"
+    return _KINDS[kind]
 
 
 @dataclass(frozen=True, kw_only=True)
