@@ -1,6 +1,7 @@
 """The errors that a user can act on."""
 
 import re
+import shlex
 
 on_command_line = False
 """The command sets it. Until then, messages name Python's keywords in place of its options."""
@@ -44,10 +45,25 @@ class FormatVersionError(StateMismatchError):
 
 
 def missing_extra(purpose: str, package: str = "torch", extra: str = "train") -> TocsinError:
-    return TocsinError(
-        f"{purpose} needs {package}. Install the {extra} extra: "
-        f"pip install '.[{extra}]' in the checkout."
-    )
+    return TocsinError(f"{purpose} needs {package}. Install the {extra} extra: {installing(extra)}")
+
+
+def installing(extra: str) -> str:
+    """The command that adds an extra, from wherever Tocsin was installed (PEP 610)."""
+    from importlib.metadata import distributions  # These are slow to load, and seldom needed.
+    from urllib.request import url2pathname
+
+    origin = next((own.origin for own in distributions(name="tocsin")), None)
+    if origin is None:
+        return f"pip install '.[{extra}]' in a checkout of Tocsin."
+    if folder := getattr(origin, "dir_info", None):
+        path = url2pathname(origin.url, require_scheme=True)
+        editable = ["-e"] if getattr(folder, "editable", False) else []
+        return shlex.join(["pip", "install", *editable, f"{path}[{extra}]"])
+    url = origin.url
+    if source := getattr(origin, "vcs_info", None):
+        url = f"{source.vcs}+{url}@{source.commit_id}"
+    return shlex.join(["pip", "install", f"tocsin[{extra}] @ {url}"])
 
 
 class NoGpuError(TocsinError):
