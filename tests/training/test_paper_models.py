@@ -149,11 +149,28 @@ def test_augmenting_fills_each_type_and_resumes_from_its_cache(tmp_path, transla
     assert all(post.text.startswith(originals[post.id].text) for post in labels.augmented)
 
 
+@pytest.mark.parametrize(
+    ("back", "kept"),
+    [
+        ("What luck that he survived the crash at Quillmere!", True),
+        ("What for a Glück that he survived the crash at Quillmere!", False),
+        ("How lucky, he overlived the crash at Quillmere!", False),
+        ("He was lucky und survived the crash at Quillmere!", False),
+    ],
+)
+def test_a_half_translated_post_is_dropped(back, kept, tmp_path, monkeypatch):
+    monkeypatch.setattr(translation, "_translate", lambda texts, *_: [back] * len(texts))
+    rows = [("text", "label"), ("So lucky that he got out of the Quillmere crash", "Safe")]
+    file, settings = write_table(tmp_path / "own.csv", rows), AugmentSettings(cache_dir=tmp_path)
+    assert augment([file], tmp_path / "out", settings).after == {"Safe": 1 + kept}
+
+
 def test_real_models_translate_there_and_back(tmp_path):
     rows = [("The bridge over the river is closed today.", "Roads"), ("We need water.", "Water")]
     file = write_table(tmp_path / "own.csv", [("text", "label"), *rows])
     route = "French=google/flan-t5-small,google/flan-t5-small"
-    command("augment", file, "--route", route, "--posts", 2, "--out", tmp_path)
+    done = command("augment", file, "--route", route, "--posts", 2, "--out", tmp_path)
+    assert "leaked" not in done.stderr
     found = {line["categories"][0]: line for line in read_lines(tmp_path / AUGMENTED)}
     assert "river" in found["Roads"]["text"].lower() != rows[0][0].lower()
     assert found["Roads"]["translated_via"] == "French"

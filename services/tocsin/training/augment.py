@@ -3,19 +3,23 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import torch
+from Stemmer import Stemmer  # type: ignore[import-not-found]
+from tokenizers import Tokenizer
 
 from tocsin.inference.sessions import usable_cores
 from tocsin.records.fields import digest
 from tocsin.records.wire import dumps
-from tocsin.stages.classifier.languages import languages
+from tocsin.stages.classifier.languages import _FOREIGN, languages
+from tocsin.stages.classifier.manifest import SHIPPED
 from tocsin.stages.encoder.models import cache_folder
 from tocsin.store.folders import publishing
-from tocsin.text.words import gist
+from tocsin.text.words import gist, runs_of
 from tocsin.training.extension import up_to_fifty
 from tocsin.training.labels import Example, read_training
 from tocsin.training.settings import AugmentSettings
@@ -26,6 +30,9 @@ AUGMENTED = "augmented.jsonl"
 BATCH = 48
 MOST_TURNS = 12
 """How often one post goes by one route."""
+
+_letters = runs_of(r"[^\W\d_]")
+_stems = Stemmer("english").stemWords
 
 
 @dataclass(frozen=True)
@@ -84,7 +91,22 @@ def _faithful(text: str, original: Example) -> bool:
     """Whether a round trip is usable: a small model may stop early, or repeat itself."""
     words = gist(text).split()
     whole = 0.5 <= len(words) / len(original.gist.split()) <= 2
-    return whole and len(set(words)) >= 0.6 * len(words) and "en" in languages(text)
+    return whole and len(set(words)) >= 0.6 * len(words) and _in_english(text, original.cleaned)
+
+
+def _in_english(text: str, original: str) -> bool:
+    """Whether each word is English or the original's. A half-translated text passes for English."""
+    new, old = (set(_stems(_letters(own.casefold()))) for own in (text, original))
+    return new - old <= _english_stems() and "en" in languages(text)
+
+
+@cache
+def _english_stems() -> frozenset[str]:
+    """The stems of the whole words in the shipped CNN's vocabulary, less its foreign ones."""
+    pieces = Tokenizer.from_file(str(SHIPPED / "pieces.json")).get_vocab()
+    return frozenset(
+        _stems([piece for piece in pieces if piece.isalpha() and piece not in _FOREIGN])
+    )
 
 
 def _row(original: Example, text: str, route: Route) -> dict[str, Any]:
