@@ -7,7 +7,7 @@ from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
 
-from tocsin.errors import NoGpuError, TocsinError
+from tocsin.errors import NoGpuError, TocsinError, installing
 from tocsin.inference.sessions import load_onnxruntime
 from tocsin.inference.settings import Device
 from tocsin.logs import log
@@ -72,4 +72,4 @@ def open_gpu_session(model: Path | bytes) -> Any:
     except Exception as error:  # Its errors share no base class.
         reason = str(error).strip().partition("\n")[0]
         raise NoGpuError(f"CUDA failed: {reason:.300}") from error
-    raise NoGpuError("CUDA's libraries did not load; pip install '.[cuda]' adds them")
+    raise NoGpuError(f"CUDA's libraries did not load. To add them: {installing('cuda')}")

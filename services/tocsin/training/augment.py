@@ -15,7 +15,7 @@ from tokenizers import Tokenizer
 from tocsin.inference.sessions import usable_cores
 from tocsin.records.fields import digest
 from tocsin.records.wire import dumps
-from tocsin.stages.classifier.languages import _FOREIGN, languages
+from tocsin.stages.classifier.languages import FOREIGN, languages
 from tocsin.stages.classifier.manifest import SHIPPED
 from tocsin.stages.encoder.models import cache_folder
 from tocsin.store.folders import publishing
@@ -105,7 +105,7 @@ def _english_stems() -> frozenset[str]:
     """The stems of the whole words in the shipped CNN's vocabulary, less its foreign ones."""
     pieces = Tokenizer.from_file(str(SHIPPED / "pieces.json")).get_vocab()
     return frozenset(
-        _stems([piece for piece in pieces if piece.isalpha() and piece not in _FOREIGN])
+        _stems([piece for piece in pieces if piece.isalpha() and piece not in FOREIGN])
     )
 
 

@@ -20,7 +20,7 @@ CHARACTERS = 300
 _OTHER_SCRIPT = re.compile(r"[^\x00-\u024f]")
 _words = runs_of(r"[^\W\d_]")
 _LISTS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
-_ENGLISH, _FOREIGN = (frozenset(_LISTS[name].split()) for name in ("english", "foreign"))
+_ENGLISH, FOREIGN = (frozenset(_LISTS[name].split()) for name in ("english", "foreign"))
 _IN_NAMES = frozenset(("El", "La", "Le", "Los", "Las", "Les", "De", "Del", "Des", "Di", "Da", "Al"))
 
 # Three letters are mostly for no language: "und", "zxx", Twitter's "qme". So is a table's "NA".
@@ -67,7 +67,7 @@ def languages(cleaned: str, english_will_do: bool = False, mark: str | None = No
         return []
     lower = " ".join(words)
     latin = lower.isascii() or not _OTHER_SCRIPT.search(lower)
-    english, foreign = len(_ENGLISH.intersection(words)), len(_FOREIGN.intersection(words))
+    english, foreign = len(_ENGLISH.intersection(words)), len(FOREIGN.intersection(words))
     plain = latin and english >= max(2, len(words) / 4) and english > 3 * foreign
     if mark:
         return [mark, "en"] if plain else [mark]
@@ -96,7 +96,7 @@ def _unknown_words(text: str) -> int | None:
     """
     unknown, shouted = 0, text.isupper()
     for word in _words(text):
-        if word.lower() in _FOREIGN and word not in _IN_NAMES and (shouted or not word.isupper()):
+        if word.lower() in FOREIGN and word not in _IN_NAMES and (shouted or not word.isupper()):
             return None
         unknown += len(word) > 2 and word.islower() and word not in _ENGLISH
     return unknown
