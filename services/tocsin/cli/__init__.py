@@ -102,4 +102,5 @@ def main() -> None:
     except (TocsinError, OSError, sqlite3.OperationalError) as error:
         sys.exit(f"Error: {harmless(str(error))}")
     finally:
-        gc.freeze()  # Or Python would look through every module for cycles as it exits.
+        if "torch" not in sys.modules:  # Its triton would print what is not freed as leaks.
+            gc.freeze()  # Or Python would look through every module for cycles as it exits.

@@ -1,7 +1,5 @@
 """The commands that make classifiers."""
 
-import atexit
-import gc
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
@@ -21,18 +19,12 @@ Labelled = Annotated[
 ]
 
 
-def _collect_at_exit() -> None:
-    """Undo `main`'s freeze. If its objects are not freed, torch's triton prints them as leaks."""
-    atexit.register(gc.unfreeze)
-
-
 def train(files: Labelled, out: Out, settings: TrainSettings, overwrite: Overwrite = False) -> None:
     """Train a classifier for --classifier. Needs the train extra."""
     from tocsin.cli.evaluation import show_triage
     from tocsin.cli.terminal import console
     from tocsin.training.train import CARD, train
 
-    _collect_at_exit()
     report = train(files, out, settings, overwrite)
     for title, scores in report.scores.items():
         show_triage(title, scores)
@@ -49,7 +41,6 @@ def augment(
     from tocsin.cli.terminal import console, number, progress, show, table
     from tocsin.training.augment import AUGMENTED, augment
 
-    _collect_at_exit()
     with progress("Translated") as update:
         counts = augment(files, out, settings, overwrite, update)
     shown = table("Type", number("Before"), number("After"))
