@@ -155,3 +155,31 @@ def test_a_name_inside_a_hashtag_is_listed_only_if_the_place_is_not_otherwise():
         ("Kerala", 17, "state"),
         ("Chennai", 25, "town"),
     ]
+
+
+@pytest.mark.parametrize(
+    ("marked", "name", "country"),
+    [
+        ("#PrayFor[Colorado] #[Colorado]Flood", "Colorado", "US"),
+        ("Quake in [Costa Rica] #[CostaRica]", "Costa Rica", "CR"),
+        ("[New York], [New York] is dark", "New York City", "US"),
+        ("Rain soaks the [Philippine] capital", "Philippines", "PH"),
+        ("Sandbags are ready in [Milliken] #coflood", "Milliken", "US"),
+        ("The road to [Warwick] is cut #QldFloods", "Warwick", "AU"),
+        ("Knee-deep in [San Mateo] #FloodPH", "San Mateo", "PH"),
+        ("Mud all over [St. Vrain] #cowx", None, None),
+        ("[Paris] sends its love #txflood", "Paris", "FR"),
+        ("Smoke over [Amatrice] #onfire #carfire", "Amatrice", "IT"),
+        ("Police want to speak to [Dzhokhar] Aldamov", None, None),
+        ("The [Houston] Post Office is shut", "Houston", "US"),
+        ("[Houston] Morning Commute Is Flooded", "Houston", "US"),
+    ],
+)
+def test_the_words_around_a_name_decide_what_it_is(marked, name, country):
+    first = found(marked)[0]
+    assert (first["name"], first["country"]) == (name, country)
+
+
+@pytest.mark.parametrize("paper", ["[New York] Post", "[Sydney] Morning Herald", "[Irish] Times"])
+def test_a_newspaper_is_no_place(paper):
+    assert [row["name"] for row in found(f"{paper} says that [Lisbon] shook")] == ["Lisbon"]

@@ -29,10 +29,16 @@ NEIGHBOURS = 6
 _ADDRESS_GAP = re.compile(r"\.?(?:, ?| \(?| in )#?")
 
 
-def choose(text: str, found: Sequence[Mention], origin: Place | None) -> list[Place | None]:
-    """A place or None for each mention. `origin` is where the post was written."""
+def choose(
+    text: str, found: Sequence[Mention], origin: Place | None, hints: Sequence[Place] = ()
+) -> list[Place | None]:
+    """A place or None for each mention.
+
+    `origin` is where the post was written, and `hints` are areas that it only alludes to.
+    """
+    given = {(place, 0.0) for place in (origin, *hints) if place}
     names = [text[mention.start : mention.end] for mention in found]
-    if len(found) == 1 and not origin and found[0].shown:  # As most are: nothing can support it.
+    if len(found) == 1 and not given and found[0].shown:  # As most are: nothing can support it.
         return [_best(names[0], found[0].candidates, set(), (), (), None)]
     likely = [_likely(name, m.candidates) for name, m in zip(names, found, strict=True)]
     chosen: list[Place | None] = []
@@ -42,8 +48,7 @@ def choose(text: str, found: Sequence[Mention], origin: Place | None) -> list[Pl
             continue
         around = range(max(0, n - NEIGHBOURS), min(len(found), n + NEIGHBOURS + 1))
         others = {p for m in around if found[m].candidates != mention.candidates for p in likely[m]}
-        if origin:
-            others.add((origin, 0.0))
+        others |= given
         area = found[n + 1].candidates if _addressed(text, found, n) else ()
         inner = found[n - 1].candidates if _addressed(text, found, n - 1) else ()
         chosen.append(_best(names[n], mention.candidates, others, area, inner, origin))
@@ -54,7 +59,13 @@ def _addressed(text: str, found: Sequence[Mention], n: int) -> bool:
     """Whether the next mention follows this one as "Texas" does in "Paris, Texas"."""
     if not 0 <= n < len(found) - 1:
         return False
-    return bool(_ADDRESS_GAP.fullmatch(text, found[n].end, found[n + 1].start))
+    inner, outer = found[n : n + 2]
+    if not _ADDRESS_GAP.fullmatch(text, inner.end, outer.start):
+        return False
+    if inner.candidates and inner.candidates[0] in outer.candidates:
+        # "New York, New York" is an address, but "Colorado, Colorado" only repeats a name.
+        return any(area.row in inner.candidates[0].within for area in outer.candidates)
+    return True
 
 
 def _likely(name: str, candidates: Sequence[Place]) -> list[tuple[Place, float]]:

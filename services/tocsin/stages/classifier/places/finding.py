@@ -9,7 +9,7 @@ from tocsin.inputs.reading.columns import plain
 from tocsin.stages.classifier.places.choosing import choose
 from tocsin.stages.classifier.places.coordinates import point_in
 from tocsin.stages.classifier.places.gazetteer import Kind, Place, shipped
-from tocsin.stages.classifier.places.mentions import Lookup, mentions
+from tocsin.stages.classifier.places.mentions import Lookup, hinted, mentions
 from tocsin.stages.classifier.places.own import OwnPlaces
 from tocsin.stages.classifier.places.spoken import in_language
 from tocsin.text.cleaning import HASHTAG
@@ -50,9 +50,10 @@ def places(
     elif label:
         origin = _labelled(label, named)
     found = mentions(text, spans, named)
+    chosen = choose(text, found, origin, hinted(text, found, named))
     rows = [
         _row(text[mention.start : mention.end], mention.start, mention.end, place)
-        for mention, place in zip(found, choose(text, found, origin), strict=True)
+        for mention, place in zip(found, chosen, strict=True)
         if mention.shown
     ]
     rows = _without_repeats_in_hashtags(rows, text)

@@ -1,7 +1,7 @@
 """From a tagger's spans to whole names, each with the places that it could be."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from tocsin.stages.classifier.places.gazetteer import Kind, Place
@@ -27,6 +27,12 @@ _STREET_BEFORE = re.compile(
     r"(?i)\b(?:rue|calle|avenida|avenue|boulevard|rua|jalan)(?: d[eiuoa])? $"
 )
 _STORM_BEFORE = re.compile(r"(?i)(?:hurricane|cyclone|typhoon|tropical storm|superstorm) ?#?$")
+_PAPER_AFTER = re.compile(
+    r" (?:(?:Daily|Morning|Evening) (?:News|Post|Herald)|Post(?!-| Office)|Times(?! Square)"
+    r"|Herald(?! Square)|Tribune|Globe|Journal|Chronicle|Gazette|Telegraph|Sentinel|Observer)\b"
+)
+_SURNAME_AFTER = re.compile(r"(?: [A-Z]\.)? [A-Z]\w\w")
+_LOCATING = re.compile(r"(?i)\b(?:in|at|near) #?$")
 _WORD_BEFORE = re.compile(r"(?<![\w@])[^\W\d_]+\.?[ -]#?$")
 _WORDS_AFTER = re.compile(r"(\.?[ -]#?[^\W\d_]+)([ -][^\W\d_]+)?")
 _AREA_AFTER = re.compile(r"(, ?| )#?([^\W\d_][\w.]*)( [^\W\d_]+)?")
@@ -39,13 +45,19 @@ _BEFORE_A_NAME = re.compile(
 )
 _AFTER_A_NAME = re.compile(
     r"(?i)(?:['’]s?| (?:city|town|village|area|region|state|province|district|coast|islands?|bay"
-    r"|cbd|metro|downtown|harbou?r|(?:international )?airport|convention cent(?:er|re)))$"
+    r"|cbd|metro|downtown|harbou?r|(?:international )?airport|convention cent(?:er|re)|city hall))$"
 )
 _TAG_PREFIX = re.compile(r"(?:pray(?:ers|ing)?|help|aid|relief|stand)(?:for|4|with)?|save|fuerza")
+_WEATHER = "flood(?:ing)?|(?:wild|bush)?fire|storm|wx|weather"
 _TAG_SUFFIX = re.compile(
-    r"(?:(?:flood(?:ing)?|(?:wild|bush)?fire|(?:earth)?quake|eq|storm|tornado|shooting|attack"
-    r"|blast|explosion|bombing|rain|strong|relief|wx|weather|traffic|news)s?)+\d*$|\d+$"
+    rf"(?:(?:{_WEATHER}|(?:earth)?quake|eq|tornado|shooting|attack|blast|explosion|bombing|rain"
+    r"|strong|relief|traffic|news)s?)+\d*$|\d+$"
 )
+_CODED_TAG = re.compile(
+    rf"#(?:(?i:(?!onfire)([a-z]{{2,3}})(?:{_WEATHER})s?)"
+    rf"|(?i:(?:{_WEATHER})s?)(?<=[a-z])([A-Z]{{2,3}}))\d*\b"
+)
+_STATES_WITH_CODES = ("US", "CA", "AU")
 
 
 class Mention(NamedTuple):
@@ -53,7 +65,7 @@ class Mention(NamedTuple):
     end: int
     candidates: tuple[Place, ...] = ()
     shown: bool = True
-    """False for a name that only says where the one before it is."""
+    """False for a name that only helps to place others, as an area after a town does."""
 
 
 def mentions(text: str, spans: Iterable[tuple[int, int]], named: Lookup) -> list[Mention]:
@@ -66,6 +78,22 @@ def mentions(text: str, spans: Iterable[tuple[int, int]], named: Lookup) -> list
             reached = max([0] + [mention.end for mention in found[-2:] if mention.shown])
     shown = {mention.start for mention in found if mention.shown}
     return [mention for mention in found if mention.shown or mention.start not in shown]
+
+
+def hinted(text: str, found: Sequence[Mention], named: Lookup) -> list[Place]:
+    """The areas whose codes are in hashtags such as "#cowx" and "#FloodPH", but are no mentions."""
+    codes = [
+        tag[1] or tag[2]
+        for tag in _CODED_TAG.finditer(text)
+        if all(mention.start != tag.start(tag.lastindex or 0) for mention in found)
+    ]
+    return [
+        place
+        for code in codes
+        for place in named(key(code))
+        if (place.kind == Kind.STATE and place.country in _STATES_WITH_CODES)
+        or (place.kind == Kind.COUNTRY and len(code) == 2)
+    ]
 
 
 def _joined(text: str, spans: Iterable[tuple[int, int]], named: Lookup) -> list[tuple[int, int]]:
@@ -107,6 +135,11 @@ def _read(text: str, start: int, end: int, reached: int, named: Lookup) -> Itera
         # Some towns are named like streets, and a user may list the streets themselves.
         candidates = tuple(p for p in candidates if p.row is None or p.weight >= WELL_KNOWN)
         yield Mention(start, end, candidates)
+    elif _PAPER_AFTER.match(text, end):
+        yield Mention(start, end, candidates, shown=False)
+        return
+    elif candidates and _is_first_name(text, start, end, candidates[0], named):
+        yield Mention(start, end)
     elif candidates := candidates or _qualified(name, named):
         yield Mention(start, end, candidates)
     elif _TAG_START.search(text, max(0, start - LONGEST_NAME), start) and " " not in name:
@@ -121,6 +154,18 @@ def _read(text: str, start: int, end: int, reached: int, named: Lookup) -> Itera
             if areas := _areas(text[after.start(2) : last], named):
                 yield Mention(after.start(2), last, areas, shown=False)
                 return
+
+
+def _is_first_name(text: str, start: int, end: int, place: Place, named: Lookup) -> bool:
+    """Whether a small town's other name is followed by what may be a surname."""
+    name = text[start:end]
+    if place.weight >= WELL_KNOWN or place.row is None or not _SURNAME_AFTER.match(text, end):
+        return False
+    if not name.isalpha() or key(name) in key(place.name):
+        return False
+    after = _AREA_AFTER.match(text, end)
+    addressed = after and _areas(after[2], named)
+    return not (addressed or _LOCATING.search(text, max(0, start - 7), start))
 
 
 def _widened(text: str, start: int, end: int, before: int, named: Lookup) -> tuple[int, int]:
@@ -158,7 +203,9 @@ def _qualified(name: str, named: Lookup) -> tuple[Place, ...]:
         return tuple(place for place in found if not place.wordlike)
     if name.endswith("s"):
         return tuple(place for place in named(key(name[:-1])) if place.weight >= 6.5)
-    return ()
+    # "Philippine" stands for the Philippines.
+    plural = named(key(f"{name}s")) if name[5:] else ()
+    return tuple(place for place in plural if place.kind == Kind.COUNTRY)
 
 
 def in_hashtag(text: str, start: int, end: int, named: Lookup) -> Mention:
