@@ -1,9 +1,11 @@
 import pytest
 
+from tests.stages.classifier.places.test_finding import found
 from tests.stages.ranker.playing import post
-from tocsin.facts.orders import order_in
+from tocsin.facts.addresses import address
+from tocsin.facts.orders import denied_order, order_in
 from tocsin.facts.statements import is_call, sure_stance
-from tocsin.facts.whereabouts import COUNTRIES
+from tocsin.facts.whereabouts import COUNTRIES, agreed, resolved
 from tocsin.stages.classifier.places.gazetteer import Kind, shipped
 
 
@@ -32,11 +34,62 @@ def test_the_names_of_countries_are_the_gazetteers():
         ("There is no evacuation order for Millford", None),
         ("Millford is told to be ready to evacuate", None),
         ("Millford is wet", None),
+        ("Fire forces evacuation of Andean city of Lesko", "Evacuation order: Lesko"),
+        ("Fire forces evacuation of Canadian town", "Evacuation order"),
+        ("Evacuation order for Millford, UK. Heavy rain in Sarrow", "Evacuation order: Millford"),
+        ("Curfew in Millford, St. Sarrow", "Curfew: Millford, Sarrow"),
+        ("Evacuation order for Millford #SarrowFlood", "Evacuation order: Millford"),
+        ("Residents of Low Mill AB must evacuate", "Evacuation order: Low Mill"),
+        ("Evacuation order for Zone AB", "Evacuation order: Zone AB"),
     ],
 )
 def test_orders(text, expected):
     order = order_in(text, post(0, text).places, "happening")
     assert (order and order.in_words()) == expected
+
+
+def test_an_orders_place_is_written_alike_from_a_hashtag():
+    text = "Residents of #HighRiver AB must evacuate"
+    places = found(text.replace("HighRiver", "[HighRiver]"))
+    assert order_in(text, places, "happening").places == ["High River"]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Millford is NOT under a boil water order", ["Millford"]),
+        ("Millford isn't under curfew. Sarrow is", ["Millford"]),
+        ("There is no evacuation order for Millford or Sarrow", ["Millford", "Sarrow"]),
+        ("There is no boil water advisory", None),
+        ("Why is there no evacuation order for Millford", None),
+        ("No new evacuation orders for Millford", None),
+        ("Do not ignore the evacuation order for Millford", None),
+        ("Evacuation order for Millford", None),
+    ],
+)
+def test_an_order_is_denied_only_plainly_and_for_a_place(text, expected):
+    order = denied_order(text, post(0, text).places, None)
+    assert (order and order.places) == expected
+    assert not order or " denied: " in order.in_words()
+
+
+@pytest.mark.parametrize(
+    ("marked", "expected"),
+    [
+        ("The [Boston] suspect, [Zorvath] Aldamov, is held", "Boston"),
+        ("We are trapped, [Zorvath] Please hurry", "Zorvath"),
+        ("We are trapped in [Zorvath] Kids are here", "Zorvath"),
+        ("Trapped in [Manila], [Zorvath] Kids are here", "Manila, Zorvath"),
+    ],
+)
+def test_a_first_name_is_no_part_of_an_address(marked, expected):
+    assert address(marked.replace("[", "").replace("]", ""), found(marked)) == expected
+
+
+@pytest.mark.parametrize(("naming", "among", "placed"), [(1, 4, True), (1, 6, False), (2, 6, True)])
+def test_one_post_of_many_does_not_place_an_event(naming, among, placed):
+    (place,) = resolved(post(0, "Glad to be dry in Millford").places)
+    assert agreed([(1.0, [place])] * naming, among) == (place if placed else None)
 
 
 @pytest.mark.parametrize(

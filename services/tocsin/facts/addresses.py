@@ -50,6 +50,9 @@ _STREET = re.compile(
     r")\b"
 )
 _BEARING = re.compile(r"[NSEW]{1,3}|[NSEW]B")
+_SURNAME = re.compile(
+    rf" (?!(?i:{_KIND}|{'|'.join(sorted(_GENERIC))}|please|pls|plz|help|needs?)\b)[A-Z][a-z]{{2}}"
+)
 _LEADS_TO_A_PLACE = re.compile(r"(?i)(?:\b(?:in|at|on|near|from|of|off|by|behind)(?: the)?|,) #?\Z")
 
 
@@ -86,13 +89,14 @@ def address_parts(
     """Its streets, then its other places. A stray word that was taken for a place is left out."""
     parts = list(streets(text) if its_streets is None else its_streets)
     for place in places:
-        named, start = place["text"], place["start"]
-        if (name := place["name"]) and name.replace(" ", "") == named:  # As in a hashtag.
-            named = name
+        named, start = spaced(place["text"], [place]), place["start"]
         sure = (
             start is None
             or (place["name"] and not named.islower())
-            or _LEADS_TO_A_PLACE.search(text, max(0, start - 12), start)
+            or (
+                _LEADS_TO_A_PLACE.search(text, max(0, start - 12), start)
+                and not _is_a_person(text, start, start + len(place["text"]), places)
+            )
         )
         if (
             sure
@@ -101,6 +105,20 @@ def address_parts(
         ):
             parts.append(named)
     return parts
+
+
+def _is_a_person(text: str, start: int, end: int, places: Sequence[Place]) -> bool:
+    """As in "the suspect, Ann Lee": a comma leads to a place, but not to half of a longer name."""
+    if not (text.endswith(", ", 0, start) and _SURNAME.match(text, end)):
+        return False
+    beside = any(place["start"] == end + 1 or place["end"] == start - 2 for place in places)
+    return text[start:end].istitle() and not (beside or streets(text[:start]))
+
+
+def spaced(written: str, places: Sequence[Place]) -> str:
+    """A place's name with the spaces that a hashtag leaves out."""
+    names = filter(None, (place["name"] for place in places))
+    return next((name for name in names if name.replace(" ", "") == written), written)
 
 
 def address(text: str, places: Sequence[Place]) -> str | None:

@@ -16,6 +16,8 @@ COUNTRY_SHARE = 0.4
 """Of the posts that name a country or a place in one."""
 LOCAL_SHARE = 0.25
 """Of that country's posts."""
+MANY_POSTS = 5
+"""Among so many, a place that only one names is likely an aside."""
 
 
 def resolved(places: Iterable[Place]) -> list[EventPlace]:
@@ -55,10 +57,13 @@ def is_abroad(countries: Iterable[str | None], place: EventPlace | None) -> bool
     return bool(named and place and place["country"] and place["country"] not in named)
 
 
-def agreed(posts: Sequence[tuple[float, Sequence[EventPlace]]]) -> EventPlace | None:
+def agreed(
+    posts: Sequence[tuple[float, Sequence[EventPlace]]], among: int = 0
+) -> EventPlace | None:
     """The place that most posts name, in the country that most name. Each post has a weight.
 
-    A town must be named half as often as its state to stand for the event.
+    A town must be named half as often as its state to stand for the event. `among` is the
+    number of posts with those that name no place.
     """
     countries = defaultdict[str | None, float](float)
     for weight, places in posts:
@@ -69,6 +74,9 @@ def agreed(posts: Sequence[tuple[float, Sequence[EventPlace]]]) -> EventPlace | 
         return None
     country = max(countries, key=countries.__getitem__)
     if countries[country] < COUNTRY_SHARE * sum(countries.values()):
+        return None
+    least = 2 if max(among, len(posts)) >= MANY_POSTS else 1
+    if sum(any(p["country"] == country for p in places) for _, places in posts) < least:
         return None
     votes, by_name = defaultdict[str, float](float), dict[str, EventPlace]()
     for weight, places in posts:
