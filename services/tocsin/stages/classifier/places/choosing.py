@@ -36,10 +36,11 @@ def choose(
 
     `origin` is where the post was written, and `hints` are areas that it only alludes to.
     """
-    given = {(place, 0.0) for place in (origin, *hints) if place}
     names = [text[mention.start : mention.end] for mention in found]
-    if len(found) == 1 and not given and found[0].shown:  # As most are: nothing can support it.
+    if len(found) == 1 and not (origin or hints) and found[0].shown:
+        # As most are: nothing can support it.
         return [_best(names[0], found[0].candidates, set(), (), (), None)]
+    given = {(place, 0.0) for place in (origin, *hints) if place}
     likely = [_likely(name, m.candidates) for name, m in zip(names, found, strict=True)]
     chosen: list[Place | None] = []
     for n, mention in enumerate(found):

@@ -82,6 +82,8 @@ def mentions(text: str, spans: Iterable[tuple[int, int]], named: Lookup) -> list
 
 def hinted(text: str, found: Sequence[Mention], named: Lookup) -> list[Place]:
     """The areas whose codes are in hashtags such as "#cowx" and "#FloodPH", but are no mentions."""
+    if "#" not in text:
+        return []
     codes = [
         tag[1] or tag[2]
         for tag in _CODED_TAG.finditer(text)
