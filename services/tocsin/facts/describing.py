@@ -9,11 +9,12 @@ from tocsin.facts.evidence import ESTIMATE, LATEST, Evidence, Quote, Read
 from tocsin.facts.orders import order_in
 from tocsin.records.details import Figure
 from tocsin.records.event import EventFigure, EventPlace
-from tocsin.records.event_score import is_credible
+from tocsin.records.event_score import UNCHECKED_TOLL, is_credible
 from tocsin.records.headlines import KEYWORDS, as_title, headline
 
 HEADLINE_CHARACTERS = 100
 ASTRAY = 0.2
+FAR_KM = 1400
 REPORTS_A_DENIAL, WITH_A_TOLL = 25, 5
 """An event with a toll takes more denials to dispute: most deny only a rumour about it."""
 FIGURE_KINDS: tuple[str, ...] = get_args(Figure.__annotations__["kind"])
@@ -62,7 +63,7 @@ def describe(evidence: Evidence) -> Description:
 
 
 def what_and_where(evidence: Evidence) -> tuple[str | None, EventPlace | None]:
-    return hazards.hazard_of(evidence) if evidence.pools else None, _place(evidence)
+    return hazards.hazard_of(evidence) if evidence.may_have_a_hazard() else None, _place(evidence)
 
 
 def _in_words(evidence: Evidence) -> tuple[str, tuple[str, ...], str]:
@@ -107,24 +108,45 @@ def _shortened(title: str) -> str:
     return title[: HEADLINE_CHARACTERS - 1].rsplit(" ", 1)[0] + "…"
 
 
+def is_elsewhere(named: Sequence[EventPlace], place: EventPlace | None) -> bool:
+    """Whether all that a post names is abroad, or far across the event's own country."""
+    if not (named and place) or place in named:
+        return False
+    if whereabouts.is_abroad([own["country"] for own in named], place):
+        return True
+    return place["kind"] != "country" and all(
+        own["kind"] != "country"
+        and whereabouts.kilometres(own["lat"], own["lon"], place["lat"], place["lon"]) > FAR_KM
+        for own in named
+    )
+
+
 def _figures(
     evidence: Evidence, hazard: str | None, place: EventPlace | None
 ) -> Iterator[EventFigure]:
     latest = evidence.pools.get("latest", [])
+    many = len(latest) == LATEST
     for kind in filter(evidence.pools.__contains__, FIGURE_KINDS):
         reports = [
             report
             for report in sorted(evidence.pools[kind], key=lambda report: report.time)
-            if not whereabouts.is_abroad([own["country"] for own in report.places], place)
+            if not is_elsewhere(report.places, place)
         ]
         if not reports or (kind == "magnitude" and hazard not in ("earthquake", "tsunami")):
             continue
         guesses = evidence.pools.get(ESTIMATE, ()) if kind == "dead" else ()
         estimates = [report.figures[ESTIMATE] for report in guesses]
-        index, posts = tolls.best(kind, [report.figures[kind] for report in reports], estimates)
+        values = [report.figures[kind] for report in reports]
+        index, posts = tolls.best(kind, values, estimates)
+        if posts == 1 and (many or values[index] > UNCHECKED_TOLL):
+            # The headline would not show it, so it must not hide a figure that posts agree on.
+            agreed = tolls.best(kind, values, estimates, step=False)
+            index, posts = agreed if agreed[1] > 1 else (index, posts)
         source = reports[index]
-        if len(reports) < 3 and len(latest) == LATEST and source.time < latest[0].time:
+        if many and len(reports) < 3 and source.time < latest[0].time:
             continue  # Many reports have come since, and none has given it.
+        if many and posts == 1 and source.hazard != hazard:
+            continue  # Nothing ties it to this disaster.
         time = datetime.fromtimestamp(source.time, UTC).isoformat(timespec="microseconds")
         yield EventFigure(
             kind=kind,

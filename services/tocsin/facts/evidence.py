@@ -53,6 +53,8 @@ class Quote:
     hazard: str | None = None
     development: int | None = None
     countries: list[str] = field(default_factory=list)
+    unread: bool = False
+    """Whether it is urgent but was not read for a hazard, as release 0.1.0's posts were not."""
 
 
 @dataclass(slots=True)
@@ -113,9 +115,9 @@ class Evidence:
         ids = deleting_ids(post.id, post.extra)
         own_worth = weight * (1 + worth(post)) - 1
         countries = [place["country"] for place in post.places if place["country"]]
-        return self._quote(
-            Quote(ids, rank, text, words, own_worth, post.hazard, post.development, countries)
-        )
+        quote = Quote(ids, rank, text, words, own_worth, post.hazard, post.development, countries)
+        quote.unread = not post.stance and post.priority_level in ("High", "Critical")
+        return self._quote(quote)
 
     def report(
         self, post: Read, located: list[EventPlace] | None = None, weight: float = 1.0
@@ -160,6 +162,9 @@ class Evidence:
             for kind, value in figures.items()
             if not is_aside(value, (known.figures[kind] for known in self.pools.get(kind, ())))
         }
+
+    def may_have_a_hazard(self) -> bool:
+        return bool(self.pools) or any(map(_UNREAD, self.quotes))
 
     def absorb(self, other: Evidence) -> None:
         for quote in other.quotes:
@@ -223,3 +228,4 @@ class Evidence:
 
 
 _WORDS, _RANK, _TIME = attrgetter("words"), attrgetter("rank"), attrgetter("time")
+_UNREAD = attrgetter("unread")

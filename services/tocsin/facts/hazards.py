@@ -42,7 +42,10 @@ def hazard_of(evidence: Evidence) -> str | None:
     """The posts' hazards say whether it has one. Their words help to say which."""
     quotes, serious = evidence.quotes, evidence.pools.get("serious", [])
     posts: list[Quote | Report] = [*quotes, *evidence.pools.get("located", ()), *serious]
-    if not (given := [post.hazard for post in posts if post.hazard]):
+    given = [post.hazard for post in posts if post.hazard]
+    if unread := [quote for quote in quotes if quote.unread and not quote.hazard]:
+        given += [h for q in unread for h, own in _WORDS_OF.items() if not own.isdisjoint(q.words)]
+    if not given:
         return None
     shares = {hazard: given.count(hazard) / len(posts) for hazard in dict.fromkeys(given)}
     for hazard in shares:

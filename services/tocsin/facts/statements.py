@@ -26,13 +26,40 @@ _NOT_YET = re.compile(
     r"(?i)(?:(?:\bnot|n['\u2019]t|\b(?:will|soon|be|never))\b[^.!?\n]{0,25}"
     r"|\b(?:until|till|when|once|if|unless|before|hop(?:e|es|ing)|wait\w*)\b[^.!?\n]{0,80})\Z"
 )
-_REFUTAL = re.compile(
-    r"(?i)\b(?:false|fake|hoax|rumou?rs?|untrue|debunk\w*|den(?:y|ies|ied)|incorrect|unfounded"
-    r"|misinformation|contrary|disregard|correction|intact|not (?:true|real|correct)"
-    r"|there (?:is|was|are|has been) no"
-    r"|no (?:truth|evidence|sign|reports?|\w+ (?:at|in|has|was)))\b"
+_DANGER = (
+    r"(?:danger\w*|unsafe|(?:risk|threat|hazard|warning|alert)s?|watch|advisor\w+|potential"
+    r"|possible|flood\w*)"
 )
-_NEGATION = re.compile(r"(?i)\b(?:has|have|did|is|was)(?: not|n['\u2019]t)\b")
+_REMAINS = re.compile(
+    rf"(?i)\bno (?:\w+ ){{0,2}}{_DANGER}"
+    rf"|\b({_DANGER}(?: (?!but|and)\w+){{0,2}} (?:still|remains?|continues?|persists?)"
+    rf"|(?:still|remains?|continues?)(?: (?!no)\w+){{0,3}}"
+    rf" (?:{_DANGER}|burning|rising|spreading|at large))\b"
+)
+"""Its group matches where a post says that a danger goes on, and not that none does."""
+_CALLED_FALSE = re.compile(
+    r"(?i)\b(?:false|fake|hoax|rumou?rs?|untrue|debunk\w*|den(?:y|ies|ied)|incorrect|unfounded"
+    r"|misinformation|disregard|intact|not (?:true|real|correct)|no truth)\b"
+)
+_REFUTAL = re.compile(
+    rf"{_CALLED_FALSE.pattern}|\b(?:contrary|correction|there (?:is|was|are|has been) no"
+    r"|no (?:evidence|sign|reports?|\w+ (?:at|in|has|was)))\b"
+)
+_HAPPENINGS = """
+    happen occur burst fail breach break broke collaps fall fell give flood overflow overtop wash
+    burn fire spread reach explo blow blast bomb attack terror shot shoot hit struck crash derail
+    sink sunk erupt leak contamina poison damag destroy affect kill die dead hurt injur trap missing
+    evacua order issu declar clos shut cancel arrest caught danger risk threat tsunami
+""".split()  # noqa: SIM905
+"""How the words begin for what a rumour may claim."""
+_NEGATION = re.compile(
+    r"(?i)\b(?:has|have|did|is|was)(?: not|n['\u2019]t)\b"
+    rf"(?:(?: \w+){{0,3}} (?:{'|'.join(_HAPPENINGS)})|(?! \w))"
+)
+_NEGATED = re.compile(
+    r"(?i)(?:\b(\w+(?: \w+){0,2}) (?:has|have|did|is|was|are|were)(?: not|n['\u2019]t)|\bnot?)"
+    r"((?: (?!(?:in|at|on|for|from|near|after|and|but|it|there)\b)[\w-]+){1,4})"
+)
 _QUESTION = re.compile(r"(?:\A|(?<=[.!?\n]))[^.!?\n]*\?")
 _ANSWER = re.compile(r"(?i)\?\W*(?:no|nope|it)\b")
 _OPENS_WITH_A_DENIAL = re.compile(
@@ -45,7 +72,9 @@ _ASKING = re.compile(
     r"|(?:needs?|send|no|without) (?:\w+ ){0,2}"
     r"(?:help|rescue|water|food|shelter|medic\w+|doctor))\b"
 )
-_FEARED = re.compile(r"(?i)\b(?:fear(?:s|ed)?|could|might|may (?:be|have|reach)|expected|up to)\b")
+_FEARED = re.compile(
+    r"(?i)\b(?:(?:fear|expect|predict)(?:s|ed|ing)?|could|might|may (?:be|have|reach)|up to)\b"
+)
 _ESTIMATED = re.compile(rf"{_FEARED.pattern}|\b(?:estimat|believed|as many as)")
 _APPEAL = re.compile(r"(?i)\b(?:donat|fundrais|gofundme|pray|charity)")
 
@@ -67,16 +96,26 @@ def sure_stance(text: str, stance: str | None) -> str | None:
     if stance == "denied":
         return stance if _denies(text) else None
     if stance == "ended":
-        return stance if says(LIFTED, text) or says(_OVER, text) else None
+        over = says(LIFTED, text) or says(_OVER, text)
+        return stance if over and not any(_REMAINS.findall(text)) else None
     return stance
 
 
 def _denies(text: str) -> bool:
-    """A question denies nothing, and beside one a plain "not" counts only as its answer."""
+    """A plain "not" must be about a happening. Beside a question, it must be the answer."""
     said = _QUESTION.sub("", text) if "?" in text else text
     if _REFUTAL.search(said):
         return True
     return bool(_NEGATION.search(said) and (said == text or _ANSWER.search(text)))
+
+
+def negations(text: str) -> list[str]:
+    """The subject of each negation and what it negates, unless a post calls a whole story false.
+
+    >>> negations("The dam has not failed, and there is no curfew")
+    ['The dam failed', ' curfew']
+    """
+    return [] if _CALLED_FALSE.search(text) else list(map("".join, _NEGATED.findall(text)))
 
 
 def is_feared(text: str, figure: Figure) -> bool:

@@ -16,13 +16,15 @@ STEP = 1.5
 AGAINST_AN_ESTIMATE = 3
 
 
-def best(kind: str, values: Sequence[float], estimates: Container[float] = ()) -> tuple[int, int]:
+def best(
+    kind: str, values: Sequence[float], estimates: Container[float] = (), step: bool = True
+) -> tuple[int, int]:
     """The index of the value to go by, and how many bear it out. The newest value comes last.
 
     A toll is the highest that several posts give, since stale copies keep repeating lower ones. It
-    follows a lone new post only by a small step, so one wild figure changes nothing. It falls when
-    none of the newest posts gives it any more, and most of them agree. A figure that some posts
-    give as an estimate is one in all, and falls sooner: to a new count that three later posts give.
+    follows a lone new post only by a small `step`, so one wild figure changes nothing. It falls
+    when none of the newest posts gives it any more, and most of them agree. A figure that some give
+    as an estimate is one in all, and falls sooner: to a new count that three later posts give.
     The missing are found day by day, so their number falls although the newest posts disagree.
 
     >>> best("dead", [3, 5, 5, 3, 5000]), best("dead", [40, 41, 41, 52])
@@ -48,7 +50,7 @@ def best(kind: str, values: Sequence[float], estimates: Container[float] = ()) -
     else:
         chosen = rising[(len(values) - 1) // 2]
     later = values[_newest(values, chosen) + 1 :]
-    chosen = max([chosen, *(value for value in later if value <= STEP * chosen + 2)])
+    chosen = max([chosen, *(value for value in later if step and value <= STEP * chosen + 2)])
     if later and chosen in estimates:
         (index, posts), earlier = best(kind, later), values[: -len(later)]
         is_new = all(later[index] > value for value in earlier if CLOSE * value < chosen)

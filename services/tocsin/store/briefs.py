@@ -10,15 +10,17 @@ from typing import Any
 
 from tocsin.facts import tolls
 from tocsin.facts.addresses import address, place_key
+from tocsin.facts.describing import is_elsewhere
 from tocsin.facts.evidence import gives_figures, worth
 from tocsin.facts.orders import ORDER_AGAIN, Order, order_in
 from tocsin.facts.statements import is_call, sure_stance
-from tocsin.facts.whereabouts import in_words, is_abroad
+from tocsin.facts.whereabouts import in_words, is_abroad, resolved
 from tocsin.records.arrays import Array
 from tocsin.records.event import EventFigure, EventPlace, Status
 from tocsin.records.event_score import standing
 from tocsin.records.fields import Level
 from tocsin.records.headlines import as_title
+from tocsin.state.clock import SPAN
 from tocsin.store.describing import read_posts
 from tocsin.store.schema import EVENTS, NOTABLE
 from tocsin.store.tables import iso
@@ -30,6 +32,8 @@ CALLS, DENIALS, LATEST, OTHER_CLAIMS = 10, 3, 5, 2
 AFTERSHOCK = 1.0
 """A magnitude that is this much lower is of another quake."""
 RECENT = timedelta(hours=1)
+FURTHEST_AHEAD = timedelta(days=7)
+"""A date that is further ahead of the stream's clock is taken to be wrong."""
 _WEB_ADDRESS = re.compile(r"https?://[^\s<>|\x00-\x1f]{1,2000}", re.IGNORECASE)
 
 
@@ -96,7 +100,12 @@ class Guide:
 
 
 def brief_of(
-    db: Connection, row: Row, first_id: str, now: datetime, closed: Container[str], recent_from: int
+    db: Connection,
+    row: Row,
+    first_id: str,
+    clock: datetime,
+    closed: Container[str],
+    recent_from: int,
 ) -> Brief | None:
     event_id, event = row["event_id"], EVENTS.public(row)
 
@@ -108,7 +117,11 @@ def brief_of(
     posts = _distinct(read_posts(db, event_id, NOTABLE, "serial DESC", READ))
     # A name may be taken for its namesake, so calls and orders are read from every post.
     local = _local(posts, event["place"])
-    figures = [_toll(f, source, local) for f in event["figures"] if (source := post(f["post_id"]))]
+    figures = [
+        _toll(figure, source, local, event["place"])
+        for figure in event["figures"]
+        if (source := post(figure["post_id"]))
+    ]
     orders, lifted = _orders(posts)
     calls = [
         p
@@ -121,8 +134,8 @@ def brief_of(
         **{name: event[name] for name in _COPIED},
         event_id=event_id,
         headline=event["headline"] or as_title(event["title"]),
-        status=standing(row, now).status,
-        as_of=now,
+        status=standing(row, clock).status,
+        as_of=(now := _newest_time(db, clock)),
         first=_line(first),
         figures=figures,
         orders=orders,
@@ -135,8 +148,9 @@ def brief_of(
     shown = {line.duplicate_group for _, lines in sections(brief) for _, line in lines if line}
     shown |= {p.duplicate_group for p in posts if p.created_at < now - RECENT}
     shown |= {call.duplicate_group for call in calls}
-    where = "serial >= :start AND created_at >= :since AND priority_level IS NOT 'Low'"
-    bounds = {"start": recent_from, "since": iso(now - RECENT)}
+    where = """serial >= :start AND created_at BETWEEN :since AND :now
+               AND priority_level IS NOT 'Low'"""
+    bounds = {"start": recent_from, "since": iso(now - RECENT), "now": iso(now)}
     recent = _distinct(read_posts(db, event_id, where, "serial DESC", RECENT_READ, **bounds))
     recent = [
         p
@@ -151,6 +165,14 @@ def brief_of(
 _COPIED = ("hazard", "place", "level", "disputed", "size", "authors", "held_alerts")
 
 
+def _newest_time(db: Connection, clock: datetime) -> datetime:
+    """The clock is a few posts behind. Their dates count unless the stream has gone back since."""
+    rows = db.execute("SELECT created_at FROM posts ORDER BY serial DESC LIMIT ?", (SPAN,))
+    dates = (datetime.fromisoformat(row[0]) for row in rows)
+    times = [max(time, clock) for time in dates if time - clock <= FURTHEST_AHEAD]
+    return max((time for time in times if time - times[0] <= RECENT), default=clock)
+
+
 def _distinct(posts: Sequence[Any]) -> list[Any]:
     """The first of each duplicate group, in time order."""
     firsts = {post.duplicate_group: post for post in reversed(posts)}
@@ -158,7 +180,7 @@ def _distinct(posts: Sequence[Any]) -> list[Any]:
 
 
 def _local(posts: Sequence[Any], place: EventPlace | None) -> list[Any]:
-    return [p for p in posts if not is_abroad((own["country"] for own in p.places), place)]
+    return [p for p in posts if not is_elsewhere(resolved(p.places), place)]
 
 
 def _line(post: Any, label: str | None = None) -> Line:
@@ -174,27 +196,31 @@ def _line(post: Any, label: str | None = None) -> Line:
     )
 
 
-def _toll(figure: EventFigure, source: Any, posts: Sequence[Any]) -> Toll:
-    """An earlier figure is no disagreement if it is lower, as tolls rise, or is of the missing."""
+def _toll(figure: EventFigure, source: Any, posts: Sequence[Any], place: EventPlace | None) -> Toll:
+    """An earlier figure is no disagreement if it is lower, as tolls rise, or is of the missing.
+
+    It is one, though, if several posts give it and only one gives the toll.
+    """
     kind, value = figure["kind"], figure["value"]
-    claims = [
-        Claim(own["value"], _line(post))
+    given = [
+        (own["value"], post)
         for post in posts
         for own in post.figures
         if own["kind"] == kind and gives_figures(post)
         if kind != "magnitude" or own["value"] > value - AFTERSHOCK
     ][-tolls.CLAIMS :]
+    counts = Counter(other for other, _ in given)
     others = {
-        claim.value: claim
-        for claim in claims
-        if claim.value != value
-        and (
-            claim.source.created_at > source.created_at
-            or kind == "magnitude"
-            or (claim.value > value and kind != "missing")
-        )
+        other: Claim(other, _line(post))
+        for other, post in given
+        if other != value and not tolls.is_aside(other, [value] * figure["posts"])
+        # A post that also names another country may give that country's figure.
+        if counts[other] > 1 or not any(is_abroad([own["country"]], place) for own in post.places)
+        if post.created_at > source.created_at
+        or kind == "magnitude"
+        or (other > value and kind != "missing")
+        or figure["posts"] == 1 < counts[other]
     }
-    counts = Counter(claim.value for claim in claims)
     ranked = sorted(others.values(), key=lambda c: (-counts[c.value], -abs(c.value - value)))
     return Toll(kind, value, figure["posts"], _line(source), ranked[:OTHER_CLAIMS])
 

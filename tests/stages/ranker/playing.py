@@ -16,6 +16,7 @@ TOWNS = {
     "Ostlewick": (52.2, -1.3, "GB", "town"),
     "Sarrow": (52.4, -0.8, "GB", "town"),
     "Lesko": (-33.0, -71.0, "CL", "town"),
+    "Arvena": (-18.5, -70.3, "CL", "town"),
     "Chile": (-33.5, -70.7, "CL", "country"),
 }
 _PARTS = (

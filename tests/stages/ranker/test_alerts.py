@@ -223,3 +223,45 @@ def test_a_split_alerts_for_nothing_again_and_batches_and_restarts_change_nothin
     assert raised == [r for r in in_batches(whole, records, [7]) if isinstance(r, Alert)]
     assert restarted.snapshot() == whole.snapshot()
     assert [alert for alert in raised if alert.event_id == C] == []
+
+
+def test_a_post_that_says_that_danger_remains_is_no_all_clear():
+    text = "Rain warning ended for Millford, but more flooding is still possible"
+    assert facts([*reports(9), post(60, text, stance="ended")]) == ["event"]
+
+
+@pytest.mark.parametrize(
+    ("text", "denies"),
+    [
+        ("The dam above Millford has not failed", True),
+        ("There is no burst dam at Millford", True),
+        ("There has not been an arrest for the burst dam at Millford", False),
+        ("Millford wasn't bombed there was a burst dam", False),
+    ],
+)
+def test_a_denial_alerts_only_if_it_negates_what_an_alert_said(text, denies):
+    rumour = post(0, "The dam above Millford has burst, get out", "Critical")
+    assert facts([rumour, post(5, text, stance="denied")]) == ["critical", *["denial"] * denies]
+
+
+@pytest.mark.parametrize(
+    ("text", "denies"),
+    [("There is no suspect in Millford", False), ("The Millford death toll is false", True)],
+)
+def test_an_alert_for_a_toll_claims_only_the_toll(text, denies):
+    tolls = [
+        post(60 * n, f"{words(n)}: 40 dead in Millford, suspect held", dead=40) for n in (0, 1)
+    ]
+    assert facts([*tolls, post(70, text, stance="denied")]) == ["toll", *["denial"] * denies]
+
+
+def test_a_crisis_does_not_reach_its_own_place_again_weeks_later():
+    later = reports(9, start=60 * 24 * 30, level="High")
+    later = [replace(p, text=f"{p.text} {words(n + 50)}") for n, p in enumerate(later)]
+    assert facts(reports(9) + later) == ["event"]
+
+
+def test_a_far_place_that_is_named_for_comparison_is_no_new_crisis():
+    asides = reports(9, "Millford, as in Lesko", start=60)
+    last = post(105, "What a week, and now a man is dead in Lesko", dead=1)
+    assert facts([*reports(30, every=1), *asides, last]) == ["event"]

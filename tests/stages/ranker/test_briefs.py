@@ -6,6 +6,7 @@ from markdown_it import MarkdownIt
 from harness.commands import command
 from harness.stages import through
 from tests.boards import finished_run
+from tests.making import at
 from tests.stages.ranker.playing import A, call, post, reports, words
 from tocsin.stages.ranker.stage import Ranker
 from tocsin.store.briefs import sections
@@ -70,3 +71,30 @@ def test_the_command_prints_a_handover(tmp_path):
     assert "## 1. Flood, Millford, United Kingdom: 5 dead" in printed
     assert "**Disagrees: 900 dead**" in printed
     assert "holds no event" in command("brief", folder, "--event", "x", fails=True).stderr
+
+
+def test_a_lone_toll_shows_the_earlier_one_that_several_posts_give(store):
+    tolls = [post(n, f"{words(n)}: {d} dead", dead=d) for n, d in enumerate([3, 3, 5])]
+    store.add(through(Ranker(), tolls))
+    (toll,) = store.brief(A).figures
+    assert (toll.value, [claim.value for claim in toll.others]) == (5, [3])
+
+
+def test_a_comparison_or_one_persons_story_does_not_disagree_with_a_toll(store):
+    tolls = [post(60 + n, f"{words(n + 20)}: 3 dead", dead=3) for n in range(4)]
+    comparison = post(70, "All eyes on Millford, while Chile has 9,000 dead", dead=9000)
+    story = post(71, "Our baker is among the dead", dead=1)
+    store.add(through(Ranker(), [*reports(9), *tolls, comparison, story]))
+    assert [(toll.value, toll.others) for toll in store.brief(A).figures] == [(3, [])]
+
+
+@pytest.mark.parametrize(
+    ("minutes", "as_of"), [((45, 600), 600), ((600, 45), 45), ((45, 10**6), 45)]
+)
+def test_the_last_hour_ends_at_the_briefs_time_though_the_clock_lags(store, minutes, as_of):
+    last = [post(time, words(20 + n), clock=at(40)) for n, time in enumerate(minutes)]
+    store.add(through(Ranker(), [*reports(3), *last]))
+    brief = store.brief(A)
+    times = [line.created_at for line in brief.latest]
+    assert brief.as_of == max(times) == at(as_of)
+    assert min(times) >= at(as_of - 60)

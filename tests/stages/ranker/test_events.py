@@ -75,7 +75,8 @@ def test_another_countrys_toll_is_not_the_events_and_a_later_update_is(store):
 def test_a_hazard_that_few_posts_are_given_is_named_by_their_words(store):
     given = ["explosion", "collapse", None, "explosion", None, None, None, None, None, None, None]
     posts = [
-        post(n, f"Building collapse in Lesko {words(n)}", hazard=given[n % 11]) for n in range(90)
+        post(n, f"Building collapse in Lesko {words(n)}", hazard=given[n % 11], id=f"c{n}")
+        for n in range(90)
     ]
     assert ranked(store, *posts)[0].headline == "Building collapse, Lesko, Chile"
 
@@ -209,3 +210,39 @@ def test_a_deletion_takes_its_places_figures_and_lines(store, tmp_path, closed):
         (tmp_path / "store").read_bytes(),
     )
     assert [word for word in ("Withy", "Sarrow") if word in str(left)] == []
+
+
+def counted(*tolls, where="Millford", start=300, **own):
+    texts = (f"{words(start + n)} in {where}: {toll} dead" for n, toll in enumerate(tolls))
+    pairs = enumerate(zip(texts, tolls, strict=True))
+    return [post(start + n, text, dead=toll, **own) for n, (text, toll) in pairs]
+
+
+@pytest.mark.parametrize(("others", "tolls"), [(50, (3, 3, 3, 5)), (0, (40, 40, 40, 55))])
+def test_a_lone_figure_does_not_take_an_agreed_toll_out_of_the_headline(others, tolls):
+    event = through(Ranker(), [*reports(others), *counted(*tolls)])[-1]
+    assert event.headline == f"Flood, Millford, United Kingdom: {tolls[0]} dead"
+
+
+def test_a_toll_from_the_far_end_of_the_country_is_not_the_events():
+    tolls = [*counted(3, 3, where="Lesko"), *counted(90, 90, where="Arvena", start=400)]
+    event = through(Ranker(), [*reports(20, "Lesko"), *tolls])[-1]
+    assert event.headline == "Flood, Lesko, Chile: 3 dead"
+
+
+def test_a_toll_that_someone_expects_is_no_count():
+    expected = post(310, "The coroner expects 17 dead", dead=17)
+    assert through(Ranker(), [*counted(14, 14), expected])[-1].figures[0]["value"] == 14
+
+
+@pytest.mark.parametrize(("hazard", "figures"), [("flood", 1), ("fire", 0), (None, 0)])
+def test_among_many_reports_a_lone_figure_needs_the_events_hazard(hazard, figures):
+    event = through(Ranker(), [*reports(50), *counted(800, hazard=hazard)])[-1]
+    assert len(event.figures) == figures
+
+
+def test_urgent_posts_that_were_not_read_for_a_hazard_give_it_by_their_words():
+    old = [post(n, f"Earthquake: {words(n)}", "High", hazard=None) for n in range(6)]
+    sympathy = [post(9, f"Prayers for {words(n)}", "Low", hazard=None) for n in range(40)]
+    event = through(Ranker(), old + sympathy)[-1]
+    assert (event.hazard, event.level) == ("earthquake", "High")

@@ -66,6 +66,7 @@ class Case:
         self.situation = self.situation or self.known.situations.open(self.hazard, self.now)
         return self.situation
 
-    def stems(self) -> list[int]:
-        words = terms(self.post.text, self.post.gist)[:40]
-        return sorted({crc32(word[:5].encode()) for word in words})
+
+def stems(text: str, gist: str | None = None) -> set[int]:
+    """Checksums of how a text's first words begin."""
+    return {crc32(word[:5].encode()) for word in terms(text, gist)[:40]}

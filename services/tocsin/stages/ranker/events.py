@@ -58,6 +58,8 @@ class OpenEvent:
     situation: int | None = None
     """The one that its alerts were about."""
     held_alerts: int = 0
+    least_level: int = 0
+    """What release 0.1.0 gave it. The posts of that time lack what the level now depends on."""
     reviewed: int = 0
     """Its size when the next three were worked out, which is too slow to do at every post."""
     hazard: str | None = None
@@ -133,6 +135,7 @@ class OpenEvent:
         self.types |= {name: self.types.get(name, 0) + n for name, n in other.types.items()}
         self.confirmed |= other.confirmed
         self.held_alerts += other.held_alerts
+        self.least_level = max(self.least_level, other.least_level)
         self.pace, self.burst = self.pace or other.pace, max(self.burst, other.burst)
         self.situation = self.situation or other.situation
         if other.authors:
@@ -196,7 +199,7 @@ class OpenEvent:
                 return "Critical"
             if dead or magnitude >= STRONG_MAGNITUDE or self.burst >= SUDDEN:
                 level = max(level, 2)
-        return LEVELS[level]
+        return LEVELS[max(level, self.least_level)]
 
     def record(self) -> Event:
         about, (low, medium, high, critical) = describe(self.evidence), self.levels

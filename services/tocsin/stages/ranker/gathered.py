@@ -59,6 +59,9 @@ def _signs(case: Case, what: str) -> Iterator[Item]:
             case.situation = None
             yield Item("burst", "event", "High", f"Sudden burst of posts: {what}")
     own = post.located
+    if situation and len(own) > 1:
+        # Beside a place of its own crisis, a far one is mostly named for comparison.
+        own = list(filter(situation.reaches, own)) or own
     for place in own:
         share = 0.6 if is_wide(place) else 1.0
         weight = case.known.signs.add(post, what, place["name"], share=share).weight
@@ -74,13 +77,20 @@ def _signs(case: Case, what: str) -> Iterator[Item]:
             situation.anchor(place)
             enough = weight >= NEW_PLACE * PLACE_GROWTH**situation.places_told
             local = enough and post.urgent and not is_wide(place)
-            if local and case.is_new("place", place_key(place["name"])):
+            if local and _is_new_place(case, place["name"], situation.opened):
                 situation.places_told += 1
                 yield Item("place", "development", "High", f"A new place: {what}")
     if event and not situation and not own:
         sign = case.known.signs.add(post, what, event.event_id)
         if sign.weight >= ENOUGH and event.confirmed:
             yield Item("event", "event", "High", f"Several reports: {what}")
+
+
+def _is_new_place(case: Case, name: str, opened: float) -> bool:
+    """A crisis does not reach a place twice, however long it is talked of."""
+    fact = ("place", place_key(name))
+    told = case.known.told.is_told_after(fact, opened)
+    return case.is_new(*fact) and not told
 
 
 def toll(case: Case) -> Iterator[Item]:

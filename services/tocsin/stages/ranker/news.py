@@ -8,7 +8,7 @@ from tocsin.facts.statements import sure_stance
 from tocsin.records.deletions import deleting_ids
 from tocsin.records.event_score import UNCHECKED_TOLL
 from tocsin.stages.ranker.arrival import Arrival
-from tocsin.stages.ranker.cases import Case, Claim, Item, Known
+from tocsin.stages.ranker.cases import Case, Claim, Item, Known, stems
 from tocsin.stages.ranker.events import OpenEvent
 from tocsin.stages.ranker.gathered import LEAST_TOLLS, gathered, toll
 from tocsin.stages.ranker.reversals import all_clear, denial
@@ -37,6 +37,8 @@ def news_of(post: Arrival, event: OpenEvent | None, known: Known) -> tuple[Item,
         items = [*urgent(case, order), *gathered(case), *toll(case)]
         if items:
             _note(case)
+            claim = Claim(sorted(_claimed(post, items[0])), post.event_id)
+            known.claims = [*known.claims[1 - DENIABLE :], claim]
     own = case.situation
     if own and event and event.hazard and kindred(own.hazard, event.hazard):
         there = not (event.place and own.anchors) or own.reaches(event.place)
@@ -80,5 +82,11 @@ def _note(case: Case) -> None:
         if LEAST_TOLLS.get(figure["kind"], math.inf) <= figure["value"] <= UNCHECKED_TOLL:
             situation.tolls.setdefault(figure["kind"], int(figure["value"]))
     case.known.told.drop(("all-clear", str(situation.opened)))
-    claim = Claim(case.stems(), case.post.event_id)
-    case.known.claims = [*case.known.claims[1 - DENIABLE :], claim]
+
+
+def _claimed(post: Arrival, item: Item) -> set[int]:
+    """An alert for a toll claims the toll, and not all else that its post says."""
+    if item.fact != "toll":
+        return stems(post.text, post.gist)
+    figures = (f"{figure['text']} {figure['kind']}" for figure in post.figures)
+    return stems(" ".join(["death toll", *figures, *(place["text"] for place in post.places)]))

@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from tocsin.facts.addresses import place_key
 from tocsin.facts.describing import has_ended
 from tocsin.facts.orders import Order
-from tocsin.stages.ranker.cases import Case, Item
+from tocsin.facts.statements import negations
+from tocsin.stages.ranker.arrival import Arrival
+from tocsin.stages.ranker.cases import Case, Item, stems
 
 SHARED_WORDS, SHARED_SHARE = 2, 0.3
 """What a denial must have in common with the post that it denies."""
@@ -40,9 +42,11 @@ def all_clear(case: Case, order: Order | None) -> Iterator[Item]:
 
 def denial(case: Case) -> Iterator[Item]:
     """Only of what has alerted, and once for each such post."""
-    words = set(case.stems())
+    words, negated = stems(case.post.text, case.post.gist), _negated(case.post)
     denied = []
     for claim in case.known.claims:
+        if negated and negated.isdisjoint(claim.words):
+            continue
         shared = len(words.intersection(claim.words))
         near = claim.event_id == case.post.event_id
         if shared >= max(
@@ -52,3 +56,9 @@ def denial(case: Case) -> Iterator[Item]:
     if denied:
         case.known.claims = [claim for claim in case.known.claims if claim not in denied]
         yield Item("denial", "development", "Medium", "An alert is denied")
+
+
+def _negated(post: Arrival) -> set[int]:
+    """What a post says is not so. Its other words, like its places, give only the topic."""
+    places = " ".join(place["text"] for place in post.places)
+    return stems(" ".join(negations(post.text))) - stems(places)

@@ -33,6 +33,11 @@ class Told:
             return age
         return None
 
+    def is_told_after(self, fact: tuple[str, ...], time: float) -> bool:
+        """However long ago that is."""
+        telling = self.by_key.get(digest(*fact))
+        return bool(telling and telling.time >= time)
+
     def is_new(self, fact: tuple[str, ...], ids: list[str], now: float) -> bool:
         """From now on it is not."""
         key = digest(*fact)
