@@ -42,10 +42,9 @@ def hazard_of(evidence: Evidence) -> str | None:
     """The posts' hazards say whether it has one. Their words help to say which."""
     quotes, serious = evidence.quotes, evidence.pools.get("serious", [])
     posts: list[Quote | Report] = [*quotes, *evidence.pools.get("located", ()), *serious]
-    given = [post.hazard for post in posts if post.hazard]
-    if unread := [quote for quote in quotes if quote.unread and not quote.hazard]:
-        given += [h for q in unread for h, own in _WORDS_OF.items() if not own.isdisjoint(q.words)]
-    if not given:
+    unread = [quote.words for quote in quotes if quote.unread and not quote.hazard]
+    named = [kind for said in unread for kind, own in _WORDS_OF.items() if not own.isdisjoint(said)]
+    if not (given := [post.hazard for post in posts if post.hazard] + named):
         return None
     shares = {hazard: given.count(hazard) / len(posts) for hazard in dict.fromkeys(given)}
     for hazard in shares:
@@ -58,6 +57,8 @@ def hazard_of(evidence: Evidence) -> str | None:
     # However much sympathy there is, its serious posts speak for it.
     enough = len(serious) >= SERIOUS_POSTS or sum(r.urgent for r in serious) >= URGENT_POSTS
     if enough and 2 * sum(bool(report.hazard) for report in serious) >= len(serious):
+        return hazard
+    if named.count(hazard) >= URGENT_POSTS:
         return hazard
     large = len(given) >= LARGE_VOTES and shares[hazard] >= LARGE_SHARE
     return hazard if large or len(given) >= SHARE * len(posts) else None
