@@ -213,7 +213,7 @@ def _toll(figure: EventFigure, source: Any, posts: Sequence[Any], place: EventPl
     others = {
         other: Claim(other, _line(post))
         for other, post in given
-        if other != value and not tolls.is_aside(other, [value] * figure["posts"])
+        if other != value and not tolls.is_aside(other, counts.elements())
         # A post that also names another country may give that country's figure.
         if counts[other] > 1 or not any(is_abroad([own["country"]], place) for own in post.places)
         if post.created_at > source.created_at
