@@ -77,9 +77,11 @@ def _in_words(evidence: Evidence) -> tuple[str, tuple[str, ...], str]:
 def _place(evidence: Evidence) -> EventPlace | None:
     if not (located := evidence.pools.get("located")):
         return None
-    if len(located) == len(located[0].places) == 1 and located[0].places[0]["country"]:
+    among = len(evidence.quotes)
+    alone = len(located) == len(located[0].places) == 1 and among < whereabouts.MANY_POSTS
+    if alone and located[0].places[0]["country"]:
         return located[0].places[0]
-    return whereabouts.agreed([(report.weight, report.places) for report in located])
+    return whereabouts.agreed([(report.weight, report.places) for report in located], among)
 
 
 def headline_of(what: str, place: EventPlace | None, figures: Sequence[EventFigure]) -> str:

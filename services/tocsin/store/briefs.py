@@ -12,7 +12,7 @@ from tocsin.facts import tolls
 from tocsin.facts.addresses import address, place_key
 from tocsin.facts.describing import is_elsewhere
 from tocsin.facts.evidence import gives_figures, worth
-from tocsin.facts.orders import ORDER_AGAIN, Order, order_in
+from tocsin.facts.orders import ORDER_AGAIN, Order, denied_order, order_in
 from tocsin.facts.statements import is_call, sure_stance
 from tocsin.facts.whereabouts import in_words, is_abroad, resolved
 from tocsin.records.arrays import Array
@@ -123,6 +123,9 @@ def brief_of(
         if (source := post(figure["post_id"]))
     ]
     orders, lifted = _orders(posts)
+    if orders and (negating := read_posts(db, event_id, _NEGATING, "serial DESC", READ)):
+        both = sorted([*posts, *negating], key=lambda post: post.serial, reverse=True)
+        orders, lifted = _orders(_distinct(both))
     calls = [
         p
         for p in reversed(posts)
@@ -162,6 +165,9 @@ def brief_of(
     return replace(brief, latest=[_line(p) for p in sorted(latest, key=lambda p: -p.serial)])
 
 
+_NEGATING = f"""priority_level = 'Medium' AND {NOTABLE} IS NOT TRUE
+    AND (text LIKE '%t under %' OR text LIKE '%no %')"""
+"""Posts that may deny an order, although the classifier saw no denial in them."""
 _COPIED = ("hazard", "place", "level", "disputed", "size", "authors", "held_alerts")
 
 
@@ -230,6 +236,11 @@ def _orders(posts: Sequence[Any]) -> tuple[list[Line], list[Line]]:
     known: dict[tuple[str, str], tuple[Any, Order, str]] = {}
     for post in posts:
         order = order_in(post.text, post.places, post.stance)
+        if not order and (denial := denied_order(post.text, post.places, post.stance)):
+            for name in denial.places:
+                key = (denial.kind, place_key(name))
+                if key in known and not known[key][1].lifted:
+                    known[key] = (post, denial, name)
         if not order or not (order.lifted or post.priority_level in ("High", "Critical")):
             continue
         if order.lifted and not order.places and "all" in post.text.casefold().split():
@@ -238,7 +249,7 @@ def _orders(posts: Sequence[Any]) -> tuple[list[Line], list[Line]]:
             key = (order.kind, place_key(name))
             before, earlier, _ = known.setdefault(key, (post, order, name))
             if order.lifted != earlier.lifted and (
-                order.lifted or post.created_at - before.created_at > ORDER_AGAIN
+                order.lifted or earlier.denied or post.created_at - before.created_at > ORDER_AGAIN
             ):
                 known[key] = (post, order, name)
     placed = {kind for kind, key in known if key}

@@ -162,13 +162,18 @@ class Queries:
     ) -> tuple[str, datetime, str] | None:
         """The id, time and text of the first post that reports an event's hazard.
 
-        Without a hazard, it is the event's first post.
+        Without a hazard, it is the event's first post. So it is if an urgent post before that
+        report was never read for a hazard, as those of release 0.1.0 were not.
         """
         first = partial(self._guided_post, guide) if guide else self._first_post
         reports = """coalesce(stance, 'happening') = 'happening'
                      AND hazard = (SELECT hazard FROM events WHERE event_id = :event)"""
         hazard = self._text("SELECT hazard FROM events WHERE event_id = ?", event_id)
-        return (first(form, event_id, reports) if hazard else None) or first(form, event_id, "true")
+        unread = "stance IS NULL AND hazard IS NULL AND priority_level IN ('High', 'Critical')"
+        report = first(form, event_id, f"({reports} OR {unread})") if hazard else None
+        if report and not self._text(f"SELECT id FROM posts WHERE id = ? AND {unread}", report[0]):
+            return report
+        return first(form, event_id, "true")
 
     def development_post(self, event_id: str, number: int) -> tuple[str, datetime, str] | None:
         """The id, time and text of a development's most informative post."""

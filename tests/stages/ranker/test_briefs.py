@@ -98,3 +98,18 @@ def test_the_last_hour_ends_at_the_briefs_time_though_the_clock_lags(store, minu
     times = [line.created_at for line in brief.latest]
     assert brief.as_of == max(times) == at(as_of)
     assert min(times) >= at(as_of - 60)
+
+
+def test_a_denial_takes_back_only_an_order_in_force_until_it_is_given_again(store):
+    texts = [
+        "Boil water notice for Millford and Sarrow",
+        "Millford is NOT under a boil water notice",
+        "There is no boil water notice for Sarrow",
+        "There is no curfew in Ostlewick",
+        "Sarrow residents: a boil water notice has been issued for Sarrow",
+    ]
+    posts = [post(30 + n, text, "Medium" if n % 4 else "High") for n, text in enumerate(texts)]
+    store.add(through(Ranker(), [*reports(6), *posts]))
+    brief = store.brief(A)
+    assert [line.label for line in brief.orders] == ["Boil-water notice: Sarrow"]
+    assert [line.label for line in brief.lifted] == ["Boil-water notice denied: Millford"]

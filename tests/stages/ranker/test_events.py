@@ -33,6 +33,12 @@ def test_an_event_says_what_where_and_how_bad(store):
     assert event.first_story.post_id == own[0].id
 
 
+def test_an_event_that_began_before_hazards_were_read_keeps_its_start(store):
+    old = [post(n, words(n + 20), level, hazard=None) for n, level in enumerate(["Low", "High"])]
+    (event,) = ranked(store, *old, *reports(9, start=300))
+    assert (event.hazard, event.first_story.post_id) == ("flood", old[0].id)
+
+
 def test_a_feared_toll_and_an_opinions_are_not_the_events(store):
     feared = [post(60 + n, f"{words(n + 20)}: 900 feared dead", dead=900) for n in range(3)]
     opinions = [post(70 + n, f"{words(n + 30)}: 80 dead", "Low", dead=80) for n in range(3)]
