@@ -1,7 +1,8 @@
-"""The bytes of a post on each topic, then the pipeline's latency at half its top rate."""
+"""The bytes of a post on each topic, then the pipeline's latency at shares of its top rate."""
 
 import json
 import time
+from itertools import product
 from threading import Thread
 
 import numpy as np
@@ -24,7 +25,7 @@ def produce_live(stream, rows, rate):
 
 
 if __name__ == "__main__":
-    given = arguments(__doc__, posts=20_000, model="standard")
+    given = arguments(__doc__, posts=20_000, model="standard", shares=[0.5, 0.25])
     posts = distinct(read_posts(given.files))[: given.posts]
     with local_broker() as (broker, folder):
         file = as_file(posts, folder)
@@ -40,12 +41,13 @@ if __name__ == "__main__":
 
         print()
         header("Input", "Posts/s", "Median, s", "p99", "Worst")
-        for source in ("Live producer", "Replay"):
+        for share, source in product(given.shares, ("Live producer", "Replay")):
+            rate = share * top
             with pipeline(broker, folder, "--model", given.model) as stream:
                 if source == "Replay":
-                    stream.replay(file, "--rate", top / 2)
+                    stream.replay(file, "--rate", rate)
                 else:
-                    Thread(target=produce_live, args=(stream, as_rows(posts), top / 2)).start()
+                    Thread(target=produce_live, args=(stream, as_rows(posts), rate)).start()
                 entered, seen = delays(stream, len(posts))
                 quantiles = np.quantile(seen - entered, [0.5, 0.99, 1])
-                line(source, f"{top / 2:,.0f}", *(f"{seconds:.2f}" for seconds in quantiles))
+                line(source, f"{rate:,.0f}", *(f"{seconds:.2f}" for seconds in quantiles))
