@@ -2,6 +2,8 @@
 
 import time
 
+import numpy as np
+
 import tocsin
 from benchmarks.speed.page import Table
 from benchmarks.speed.runs import MODELS, news_among_chatter
@@ -9,20 +11,32 @@ from benchmarks.splicing import write_posts
 from benchmarks.streams import delays, local_broker, pipeline
 from tocsin.stages.clusterer.tracker.tracker import prepare
 
-POSTS = 40_000
+POSTS, ROUNDS = 40_000, 3
+
+
+def alone(file, model, out):
+    began = time.monotonic()
+    tocsin.run(file, out, tocsin.Settings(model=model), overwrite=True)
+    return POSTS / (time.monotonic() - began)
+
+
+def deployed(file, model, broker, folder):
+    with pipeline(broker, folder, "--model", model) as stream:
+        began = time.time()
+        stream.replay(file)
+        return POSTS / (delays(stream, POSTS)[1].max() - began)
 
 
 def measure(corpora, scratch):
-    posts, rows = news_among_chatter(corpora)[:POSTS], []
+    file, rows = write_posts(news_among_chatter(corpora)[:POSTS], scratch / "posts.jsonl"), []
     prepare()
-    with local_broker() as (broker, folder):
+    with local_broker() as kafka:
         for model in MODELS:
-            file, began = write_posts(posts, scratch / "posts.jsonl"), time.monotonic()
-            tocsin.run(file, scratch / "out", tocsin.Settings(model=model), overwrite=True)
-            alone = len(posts) / (time.monotonic() - began)
-            with pipeline(broker, folder, "--model", model) as deployed:
-                began = time.time()
-                deployed.replay(file)
-                rate = len(posts) / (delays(deployed, len(posts))[1].max() - began)
-            rows.append((f"`{model}`", alone, rate, f"{rate / alone:.0%}"))
+            rounds = [
+                (alone(file, model, scratch / "out"), deployed(file, model, *kafka))
+                for _ in range(ROUNDS)
+            ]
+            low, middle, high = np.quantile([on / off for off, on in rounds], [0, 0.5, 1])
+            share = f"{middle:.0%} ({low:.0%} to {high:.0%})"
+            rows.append((f"`{model}`", *np.median(rounds, axis=0).tolist(), share))
     yield Table("kafka", ("Preset", "`tocsin.run`, posts/s", "Kafka", "Share"), rows)

@@ -7,6 +7,8 @@ import sys
 from pathlib import Path
 from tempfile import mkdtemp
 
+import numpy as np
+
 from benchmarks.harness import distinct, read_posts
 from benchmarks.speed.commands import timed
 from benchmarks.speed.page import Table
@@ -68,7 +70,8 @@ def measure(corpora, scratch, theirs):
         add(f"{name}, {len(posts):,} posts", *(default_run(c, file, scratch / "out") for c in both))
     for name, posts in streams.items():
         file = write_posts(distinct(posts)[:10_000], scratch / "posts.jsonl")
-        rates = zip(*(stage_rates(checkout, file) for checkout in both), strict=True)
+        rounds = [[stage_rates(checkout, file) for checkout in both] for _ in range(ROUNDS)]
+        rates = np.median(rounds, axis=0).T
         for stage, (old, new) in zip(("clusterer", "ranker"), rates, strict=True):
             add(f"{name}: the {stage} alone", old, new, "posts/s")
     demos = [[first_demo(checkout, scratch) for checkout in both] for _ in range(ROUNDS)]
