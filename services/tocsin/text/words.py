@@ -47,6 +47,7 @@ def runs_of(characters: str, alone: str = "") -> Callable[[str], list[str]]:
 
 
 words = runs_of(r"\w")
+letter_runs = runs_of(r"[^\W\d_]")
 
 
 def unaccented(text: str) -> str:

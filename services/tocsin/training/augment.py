@@ -19,7 +19,7 @@ from tocsin.stages.classifier.languages import FOREIGN, languages
 from tocsin.stages.classifier.manifest import SHIPPED
 from tocsin.stages.encoder.models import cache_folder
 from tocsin.store.folders import publishing
-from tocsin.text.words import gist, runs_of
+from tocsin.text.words import gist, letter_runs
 from tocsin.training.extension import up_to_fifty
 from tocsin.training.labels import Example, read_training
 from tocsin.training.settings import AugmentSettings
@@ -31,7 +31,6 @@ BATCH = 48
 MOST_TURNS = 12
 """How often one post goes by one route."""
 
-_letters = runs_of(r"[^\W\d_]")
 _stems = Stemmer("english").stemWords
 
 
@@ -96,7 +95,7 @@ def _faithful(text: str, original: Example) -> bool:
 
 def _in_english(text: str, original: str) -> bool:
     """Whether each word is English or the original's. A half-translated text passes for English."""
-    new, old = (set(_stems(_letters(own.casefold()))) for own in (text, original))
+    new, old = (set(_stems(letter_runs(own.casefold()))) for own in (text, original))
     return new - old <= _english_stems() and "en" in languages(text)
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from tocsin.text.cleaning import MENTION
-from tocsin.text.words import runs_of
+from tocsin.text.words import letter_runs
 
 PLAUSIBLE = 0.15
 CLEAR = 0.3
@@ -18,7 +18,6 @@ SURE = 0.6
 CHARACTERS = 300
 
 _OTHER_SCRIPT = re.compile(r"[^\x00-\u024f]")
-_words = runs_of(r"[^\W\d_]")
 _LISTS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
 _ENGLISH, FOREIGN = (frozenset(_LISTS[name].split()) for name in ("english", "foreign"))
 _IN_NAMES = frozenset(("El", "La", "Le", "Los", "Las", "Les", "De", "Del", "Des", "Di", "Da", "Al"))
@@ -63,7 +62,7 @@ def languages(cleaned: str, english_will_do: bool = False, mark: str | None = No
         return ["en"]
     text = cleaned[:CHARACTERS]
     text = MENTION.sub(" ", text) if "@" in text else text
-    if not (words := _words(text.lower())):
+    if not (words := letter_runs(text.lower())):
         return []
     lower = " ".join(words)
     latin = lower.isascii() or not _OTHER_SCRIPT.search(lower)
@@ -95,7 +94,7 @@ def _unknown_words(text: str) -> int | None:
     The model reads "El Paso" as Spanish, so here a capitalised word is evidence of nothing.
     """
     unknown, shouted = 0, text.isupper()
-    for word in _words(text):
+    for word in letter_runs(text):
         if word.lower() in FOREIGN and word not in _IN_NAMES and (shouted or not word.isupper()):
             return None
         unknown += len(word) > 2 and word.islower() and word not in _ENGLISH

@@ -82,7 +82,7 @@ def mentions(text: str, spans: Iterable[tuple[int, int]], named: Lookup) -> list
 
 def hinted(text: str, found: Sequence[Mention], named: Lookup) -> list[Place]:
     """The areas whose codes are in hashtags such as "#cowx" and "#FloodPH", but are no mentions."""
-    if "#" not in text:
+    if not found or "#" not in text:  # Most posts have no mention for a hint to place.
         return []
     codes = [
         tag[1] or tag[2]
